@@ -1,0 +1,29 @@
+"""The pictures that a design refers to."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Assets:
+    """Pictures by the name in an element's `image`: held in memory, or files under the design's own folder."""
+
+    folder: Path | None = None
+    embedded: Mapping[str, bytes] = field(default_factory=dict)
+
+    def path(self, name: str) -> Path | None:
+        """The picture's file. A design cannot reach outside its folder, by `..`, an absolute path or a link."""
+        if self.folder is None:
+            return None
+        try:
+            path = (self.folder / name.replace("\\", "/")).resolve()
+            return path if path.is_relative_to(self.folder.resolve()) and path.is_file() else None
+        except (OSError, ValueError):  # Not a name that this system allows.
+            return None
+
+    def read(self, name: str) -> bytes | None:
+        if name in self.embedded:
+            return self.embedded[name]
+        path = self.path(name)
+        return path.read_bytes() if path else None

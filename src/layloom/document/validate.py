@@ -1,0 +1,136 @@
+"""The one place where plain data becomes a page, and back."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import msgspec
+
+from layloom.document.color import parse_color
+from layloom.document.errors import InputError, located
+from layloom.document.page import MAX_ELEMENTS, MAX_RELATIONS, VERSION, Element, Page
+from layloom.document.relations import CANVAS, parse_relations
+
+_S = TypeVar("_S", Element, Page)
+_KEYS = {cls: frozenset(cls.__struct_fields__) - {"extra"} for cls in (Element, Page)}
+_KEYWORDS = ("domain", "align", "font_weight")
+_MIN_CANVAS = 1e-3
+
+
+def page_from_dict(data: object) -> Page:
+    """Validate a document, as `json.loads` gives it."""
+    if not isinstance(data, Mapping):
+        raise InputError("expected a JSON object with width, height and elements")
+    version = data.get("version", VERSION)
+    if isinstance(version, int | float) and version > VERSION:
+        raise InputError(f"version {version} is newer than this Layloom reads ({VERSION}); upgrade Layloom")
+    page = _convert({key: value for key, value in data.items() if key not in ("elements", "relations")}, Page)
+    if min(page.width, page.height) < _MIN_CANVAS:
+        raise InputError(f"the canvas is smaller than {_MIN_CANVAS} units")
+    page = page.with_elements(_elements(_items(data, "elements", MAX_ELEMENTS)))
+    _check_parents(page)
+    if data.get("relations") is None:
+        return page
+    return page.replace(relations=parse_relations(_items(data, "relations", MAX_RELATIONS), page.ids))
+
+
+def page_to_dict(page: Page) -> dict[str, Any]:
+    data = _plain(page)
+    data["elements"] = [_plain(element) for element in page.elements]
+    if "relations" in data:
+        data["relations"] = [list(relation) for relation in page.stated]
+    return data
+
+
+def json_schema() -> dict[str, Any]:
+    """The JSON Schema of a document in its plain spelling."""
+    schema = msgspec.json.schema(Page)
+    for name in ("Page", "Element"):
+        del schema["$defs"][name]["properties"]["extra"]
+    schema["$defs"]["Element"]["required"] = []
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
+
+
+def _plain(struct: Element | Page) -> dict[str, Any]:
+    data = {key: value for key, value in msgspec.structs.asdict(struct).items() if value is not msgspec.UNSET}
+    del data["extra"]
+    if data.get("box"):
+        data["box"] = list(data["box"])
+    return data | struct.extra
+
+
+def _items(data: Mapping[str, Any], key: str, limit: int) -> list[Any]:
+    items = data.get(key, [])
+    if not isinstance(items, list | tuple):
+        raise InputError(f"{key}: expected a list")
+    if len(items) > limit:
+        raise InputError(f"{len(items):,} {key} is over the limit of {limit:,}")
+    return list(items)
+
+
+def _convert(data: Mapping[str, Any], cls: type[_S]) -> _S:
+    known = {key: value for key, value in data.items() if key in _KEYS[cls]}
+    for key in _KEYWORDS:
+        if isinstance(known.get(key), str):
+            known[key] = known[key].strip().lower()
+    extra = {key: value for key, value in data.items() if key not in known}
+    for key, value in extra.items():
+        try:
+            json.dumps(value, allow_nan=False)
+        except (ValueError, TypeError, RecursionError):
+            raise InputError(f"{key}: holds NaN or another value that JSON cannot store") from None
+    try:
+        return msgspec.convert(known | {"extra": extra}, cls)
+    except msgspec.ValidationError as error:
+        cause, _, path = str(error).replace("`", "").partition(" - at $.")
+        cause = cause[0].lower() + cause[1:]
+        if not path:
+            raise InputError(cause) from None
+        value = known[re.split(r"\W", path)[0]]
+        if re.search(r"\b(nan|inf)\b", repr(value)) and not isinstance(value, str):
+            cause = "NaN and infinity are not allowed"
+        raise InputError(f"{path}: {cause} (it is {value!r:.80})") from None
+
+
+def _elements(items: list[Any]) -> list[Element]:
+    taken = {item["id"] for item in items if isinstance(item, Mapping) and isinstance(item.get("id"), str)}
+    elements: dict[str, Element] = {}
+    for index, item in enumerate(items):
+        if not isinstance(item, Mapping):
+            raise InputError(f"element {index + 1}: expected a JSON object")
+        if item.get("id") is None:
+            item = {**item, "id": fresh_id("e", taken, start=index)}
+        with located(f"element {item['id']!r:.80}"):
+            element = _convert(item, Element)
+            if element.id in elements:
+                raise InputError("this id is repeated; each element needs its own")
+            if element.id == CANVAS:
+                raise InputError("this id is reserved for the canvas")
+            if isinstance(element.color, str):
+                parse_color(element.color)
+        elements[element.id] = element
+    return list(elements.values())
+
+
+def fresh_id(stem: str, taken: set[str], start: int = 1) -> str:
+    """A numbered id that is not in `taken`, which then holds it."""
+    while (name := f"{stem}{start}") in taken:
+        start += 1
+    taken.add(name)
+    return name
+
+
+def _check_parents(page: Page) -> None:
+    parents = {element.id: element.parent for element in page.elements}
+    rooted: set[str] = set()
+    for start in parents:
+        chain = {start: None}  # A dict, for its order.
+        current = start
+        while current not in rooted and (parent := parents[current]) and parent != CANVAS:
+            if parent not in parents:
+                raise InputError(f"element {current!r}: its parent {parent!r} is missing")
+            if parent in chain:
+                raise InputError(f"element {start!r}: circular parent: {' -> '.join([*chain, parent])}")
+            chain[current := parent] = None
+        rooted.update(chain)
