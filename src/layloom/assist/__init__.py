@@ -1,0 +1,1 @@
+"""The jobs: fill and tidy."""

@@ -1,0 +1,53 @@
+"""Data sets as lists of pages: RICO's zip, COCO, and document JSON Lines."""
+
+import zlib
+from pathlib import Path
+
+from layloom.datasets.coco import coco_pages
+from layloom.datasets.rico import read_rico
+from layloom.document import InputError, Page, located, page_from_dict
+from layloom.document.errors import unknown
+from layloom.formats.documents import is_lines, parse_json, read_pages
+from layloom.formats.files import reading
+
+SPLITS = ("train", "val", "test")
+
+
+def read_dataset(path: str | Path, split: str = "test") -> list[Page]:
+    """One split of a data set. A lone JSON or JSON Lines file has no splits, and is read whole."""
+    if split not in SPLITS:
+        raise unknown("split", split, SPLITS)
+    file = split_file(Path(path), split)
+    if file is None:
+        raise InputError(f"{path}: found no {split}.jsonl, {split}.json or semantic_annotations.zip in this folder")
+    if is_lines(file):
+        return list(read_pages(file))
+    with located(file), reading(file) as stream:
+        if file.suffix.lower() == ".zip":
+            return list(read_rico(file, split))
+        data = parse_json(stream.read())
+        return list(coco_pages(data)) if isinstance(data, dict) and "annotations" in data else [page_from_dict(data)]
+
+
+def read_for_training(path: str | Path) -> tuple[list[Page], list[Page]]:
+    """Training and validation pages. Where the data has no validation split, about one page in ten is held out."""
+    pages = read_dataset(path, "train")
+    if has_split(Path(path), "val"):
+        return pages, read_dataset(path, "val")
+    # Pages of one template stay together, so that validation meets only unseen ones.
+    keys = [str(page.extra.get("family") or page.id or index) for index, page in enumerate(pages)]
+    held = [zlib.crc32(key.encode(errors="replace")) % 10 == 0 for key in keys]
+    if all(held):
+        return pages, []
+    return [p for p, h in zip(pages, held, strict=True) if not h], [p for p, h in zip(pages, held, strict=True) if h]
+
+
+def has_split(path: Path, split: str) -> bool:
+    return split_file(path, split) is not None and (path.is_dir() or path.suffix.lower() == ".zip")
+
+
+def split_file(path: Path, split: str) -> Path | None:
+    if not path.is_dir():
+        return path
+    names = (f"{split}.jsonl", f"{split}.json", "semantic_annotations.zip")
+    return next((path / name for name in names if (path / name).is_file()), None)

@@ -1,0 +1,60 @@
+"""Opening files with errors that a person can act on, and writing them whole or not at all."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from layloom.document import InputError
+
+STANDARD_STREAM = Path("-")
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[BinaryIO]:
+    if path == STANDARD_STREAM:
+        yield sys.stdin.buffer
+        return
+    try:
+        stream = path.open("rb")
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}") from None
+    with stream:
+        yield stream
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[BinaryIO]:
+    """A stream whose bytes replace `path` only if the block ends well."""
+    if path == STANDARD_STREAM:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    try:
+        if path.exists() and not path.is_file():  # A device or a pipe must be written to, never replaced.
+            with path.open("wb") as stream:
+                yield stream
+            return
+        target = path.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        partial = target.with_name(f".{os.urandom(6).hex()}.partial")
+        try:
+            with partial.open("xb") as stream:
+                if target.exists():
+                    shutil.copymode(target, partial)
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    with writing(path) as stream:
+        stream.write(data)
