@@ -17,7 +17,7 @@ from layloom.document.relations import Relation
 VERSION = 1
 MAX_ELEMENTS = 2_000
 MAX_RELATIONS = 500_000
-MAX_TEXT = 100_000
+MAX_TEXT = 1_000_000
 MAX_LENGTH = 10**9
 
 # Each number is `int | float` so that 40 comes back as 40. The bounds also shut out NaN and infinity.
