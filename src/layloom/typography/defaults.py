@@ -1,0 +1,63 @@
+"""The families that come with Layloom, and which of them stands in for a font that is missing."""
+
+import re
+from functools import cache
+from importlib import import_module
+
+from layloom.typography.faces import Face, faces_under
+
+DEFAULT_SANS = "Roboto"
+DEFAULT_FAMILIES = (
+    *(DEFAULT_SANS, "Montserrat", "Raleway", "Josefin Sans", "Oswald", "Bebas Neue"),
+    *("Libre Baskerville", "Playfair Display", "Abril Fatface", "Great Vibes"),
+)
+GENERIC_FAMILIES = {
+    "sansserif": DEFAULT_SANS,
+    "systemui": DEFAULT_SANS,
+    "serif": "Libre Baskerville",
+    "cursive": "Great Vibes",
+    "fantasy": "Abril Fatface",
+}
+
+# Free families drawn to the same widths, so that lines break where they did. Used when they are installed.
+_SAME_WIDTHS = {
+    "arial|helvetica": ("Liberation Sans", "Arimo"),
+    "^times": ("Liberation Serif", "Tinos"),
+    "courier": ("Liberation Mono", "Cousine"),
+    "calibri": ("Carlito",),
+    "cambria": ("Caladea",),
+    "georgia": ("Gelasio",),
+}
+_MONOSPACED = ("Liberation Mono", "DejaVu Sans Mono", "Menlo", "Consolas", "Montserrat")
+
+# A missing font is known only by its name. The first pattern found in it, lower-case and unspaced, decides.
+_LIKENESS = {
+    "mono(?!ton|type)|code|courier|consol|menlo|monaco": _MONOSPACED,
+    "bebas|amatic|staatliches|bangers|leaguegothic|teko|sixcaps": ("Bebas Neue",),
+    "condensed|narrow|compressed|anton|fjalla|impact|yanone|pathway|dosis|economica|khand": ("Oswald",),
+    "script|brush|hand|callig|vibes|caveat|pacifico|parisienne|yellowtail|sacramento|allura|satisfy|lobster|cookie"
+    "|tangerine|courgette|damion|zapfino|chancery|corsiva": ("Great Vibes",),
+    "fatface|ultra$|alfaslab|chonburi|gravitas|yeseva|cooper": ("Abril Fatface",),
+    "josefin|poiret|futura": ("Josefin Sans",),
+    "gotham|proxima|poppins|comfortaa|prompt|verdana|centurygothic|rubikone|rammetto|archivoblack": ("Montserrat",),
+    "quicksand|avenir": ("Raleway",),
+    "sans|gothic|grotes": (DEFAULT_SANS,),
+    "baskerville|merriweather|bookman|inknut|trykker|arvo|rockwell|graduate": ("Libre Baskerville",),
+    # Most serifs are narrower than Libre Baskerville, and a wide substitute makes text overflow.
+    "serif|slab|times|georgia|garamond|cambria|palatino|antiqua|bodoni|didot|caslon|minion|cormorant|crimson|spectral"
+    "|playfair|lora|cinzel|prata|arapey|podkova|kreon|ruhl|gelasio|oranienbaum|vollkorn|alegreya|cardo|bitter|domine"
+    "|oldstandard|vidaloka|viaoda|constantia|century|mincho|song|ming": ("Playfair Display",),
+}
+
+
+@cache
+def default_faces(family: str) -> tuple[Face, ...]:
+    package = import_module("fontpkg_" + family.lower().replace(" ", "_"))
+    return tuple(faces_under(package.ROOT))
+
+
+def stand_ins(key: str) -> list[str]:
+    """Families like the one with this lookup key, best first. The last always comes with Layloom."""
+    tables = (_SAME_WIDTHS, _LIKENESS)
+    found = [families for table in tables for pattern, families in table.items() if re.search(pattern, key)]
+    return [*(family for families in found for family in families), DEFAULT_SANS]

@@ -1,0 +1,103 @@
+"""Text shaped once, in ems, so that wrapping it at any size and width is only arithmetic."""
+
+import re
+import unicodedata
+from array import array
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from layloom.typography.book import FontBook, needs_glyph
+from layloom.typography.faces import Font
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\ud800-\udfff\ufffe\uffff]")
+# In alphabets that space their words, a line may break after spaces, and after a dash or slash before a letter.
+_BREAK = re.compile(r"(?<=[^ ]) +|(?<=\w)[-/\u2013\u2014](?=[^\W\d])")
+_LAST_SPACED_SCRIPT = "\u0dff"
+_LONG_TEXT = 400
+
+
+class Run(NamedTuple):
+    """Characters in one font and script. `font` is `None` where no font has them."""
+
+    start: int
+    end: int
+    font: Font | None
+
+
+class Paragraph(NamedTuple):
+    text: str
+    offsets: Sequence[float]  # [characters + 1]: the pen's place before each character.
+    words: tuple[tuple[int, int], ...]  # What may not be broken, without the spaces after it.
+    runs: tuple[Run, ...]
+    right_to_left: bool
+
+
+def shape(text: str, font: Font, fonts: FontBook) -> tuple[Paragraph, ...]:
+    """The text's paragraphs. Long texts have a small cache of their own, which bounds memory."""
+    return (_shape_long if len(text) > _LONG_TEXT else _shape_short)(text, font, fonts)
+
+
+def _shape(text: str, font: Font, fonts: FontBook) -> tuple[Paragraph, ...]:
+    lines = _UNPRINTABLE.sub("", text).rstrip().splitlines()
+    return tuple(_paragraph(line.expandtabs(4).rstrip(), font, fonts) for line in lines)
+
+
+_shape_short = lru_cache(maxsize=2048)(_shape)
+_shape_long = lru_cache(maxsize=64)(_shape)
+
+
+def _paragraph(text: str, font: Font, fonts: FontBook) -> Paragraph:
+    runs = tuple(_runs(text, font, fonts))
+    advances: list[float] = []
+    for start, end, run_font in runs:
+        advances += run_font.advances(text[start:end]) if run_font else map(_guess_advance, text[start:end])
+    words = tuple((start, start + len(text[start:end].rstrip())) for start, end in pairwise(_breaks(text)))
+    strong = (side for side in map(unicodedata.bidirectional, text) if side in ("L", "R", "AL"))
+    return Paragraph(text, array("d", accumulate(advances, initial=0)), words, runs, next(strong, "L") != "L")
+
+
+def _runs(text: str, font: Font, fonts: FontBook) -> Iterator[Run]:
+    if not text:
+        return
+    if text.isascii() and all(map(font.face.covers, set(text))):
+        yield Run(0, len(text), font)
+        return
+    start, script = 0, ""
+    current: Font | None = font
+    for index, character in enumerate(text):
+        attached = not needs_glyph(character) or unicodedata.category(character).startswith("M")
+        if attached and current and (character == " " or not needs_glyph(character) or current.face.covers(character)):
+            continue
+        wanted = fonts.fallback(font, character) if needs_glyph(character) else font
+        # HarfBuzz shapes one script at a time, and a letter's Unicode name begins with its script.
+        own_script = unicodedata.name(character, "").partition(" ")[0] if character.isalpha() else script
+        if wanted is not current or (script and own_script != script):
+            if index:
+                yield Run(start, index, current)
+            start, current = index, wanted
+        script = own_script
+    yield Run(start, len(text), current)
+
+
+def _guess_advance(character: str) -> float:
+    """Room for a character that no font here has, since the viewer's fonts may."""
+    if unicodedata.category(character) == "Mn":
+        return 0.0
+    return 1.0 if unicodedata.east_asian_width(character) in "WF" else 0.6
+
+
+def _breaks(text: str) -> list[int]:
+    """Where a line may start, and the end of the text."""
+    if not text:
+        return []
+    # uniseg is slow to import and to run, so punctuation and symbols alone do not call for it.
+    if text.isascii() or all(
+        c <= _LAST_SPACED_SCRIPT or "\u1e00" <= c <= "\u1fff" or "\u2010" <= c <= "\u27ff" for c in text
+    ):
+        return [0, *(match.end() for match in _BREAK.finditer(text)), len(text)]
+    from uniseg.linebreak import line_break_boundaries  # type: ignore[import-untyped]
+
+    indent = len(text) - len(text.lstrip())
+    return [0, *(place for place in line_break_boundaries(text) if place > indent)]
