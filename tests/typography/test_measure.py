@@ -44,7 +44,7 @@ def test_japanese_breaks_between_characters_but_not_before_a_full_stop(blocks):
 
 def test_a_character_that_the_font_lacks_is_measured_in_one_that_has_it(blocks):
     (line,) = set_lines(text("ab日本", font="Blocks"), blocks)
-    assert [(run, font.face.family) for run, font in line.runs] == [("ab", "Blocks"), ("日本", "Han")]
+    assert [(run, font.face.family) for run, font, _ in line.runs] == [("ab", "Blocks"), ("日本", "Han")]
     assert line.width == 30
 
 

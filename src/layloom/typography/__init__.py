@@ -3,7 +3,7 @@
 from layloom.typography.book import FontBook, Match, font_book
 from layloom.typography.defaults import DEFAULT_SANS
 from layloom.typography.faces import Font
-from layloom.typography.setting import Line, ink, set_lines, sized
+from layloom.typography.setting import Line, ink, set_lines
 from layloom.typography.wrapping import TextBlock, fit_size, font_of, longest_word, measure, text_size
 
 __all__ = [
@@ -20,6 +20,5 @@ __all__ = [
     "longest_word",
     "measure",
     "set_lines",
-    "sized",
     "text_size",
 ]

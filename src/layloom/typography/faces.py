@@ -10,6 +10,7 @@ import uharfbuzz as hb
 
 SUFFIXES = (".ttf", ".otf", ".ttc", ".otc")
 _FAMILY, _POSTSCRIPT, _TYPOGRAPHIC_FAMILY = 1, 6, 16  # OpenType name ids.
+_NO_EMBEDDING = 0x0302  # The `fsType` bits for a restricted licence, no subsetting, and bitmaps only.
 
 
 class Face(NamedTuple):
@@ -60,16 +61,21 @@ class Font:
             advances[glyph.cluster] += position.x_advance / self._em
         return advances
 
-    def subset(self, text: str) -> bytes:
-        """A font file at this weight with only the glyphs that the text needs."""
+    def subset(self, text: str) -> bytes | None:
+        """A font file at this weight with only the glyphs that the text needs, if the font allows embedding."""
+        face = self._font.face
+        if int.from_bytes(face.reference_table("OS/2").data[8:10]) & _NO_EMBEDDING:
+            return None
         wanted = hb.SubsetInput()
         wanted.unicode_set.update(set(map(ord, text)))
         wanted.flags = hb.SubsetFlags.NO_HINTING
-        face = self._font.face
         if face.has_var_data:
             wanted.pin_all_axes_to_default(face)
             wanted.pin_axis_location(face, "wght", self.weight)
-        data: bytes = hb.subset(face, wanted).blob.data
+        try:
+            data: bytes = hb.subset(face, wanted).blob.data
+        except RuntimeError:  # A damaged table; the viewer's own fonts will have to do.
+            return None
         return data
 
 

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from layloom.document import Element, Page, Rect
+from layloom.document import Element, Rect
 from layloom.typography.book import FontBook
 from layloom.typography.faces import Font
-from layloom.typography.wrapping import LABEL_KINDS, Span, font_of, letter_spacing, measure, text_size
+from layloom.typography.wrapping import LABEL_KINDS, Span, font_of, letter_spacing, measure
 
 _DESCENDERS = frozenset("gjpqyQ,;()[]@")
 _DESCENT = 0.2  # Ems; much the same in every text face.
@@ -18,6 +18,7 @@ class Line(NamedTuple):
     x: float
     baseline: float
     width: float
+    size: float
     slot: Rect  # The line's share of the block: its width, by the line height.
     letters: Rect  # What the letters cover: from the top of the capitals to the baseline or the descenders.
     letter_spacing: float
@@ -32,21 +33,17 @@ class Line(NamedTuple):
         return self.span.paragraph.right_to_left
 
     @property
-    def runs(self) -> list[tuple[str, Font | None]]:
-        """The text, divided by the font that draws it: `None` where no font can."""
+    def runs(self) -> list[tuple[str, Font | None, float]]:
+        """The text divided by font (`None` where no font has it), and where each part starts if none is reordered."""
         paragraph, first, last, _ = self.span
-        return [
-            (paragraph.text[max(start, first) : min(end, last)], font)
-            for start, end, font in paragraph.runs
-            if start < last and end > first
-        ]
-
-
-def sized(page: Page, element: Element, fonts: FontBook) -> Element:
-    """The element with the `font_size` that it is drawn at on this page."""
-    if element.font_size or not element.text:
-        return element
-    return element.replace(font_size=text_size(element, fonts, page))
+        runs = []
+        for start, end, font in paragraph.runs:
+            if start < last and end > first:
+                start = max(start, first)
+                x = self.x + (paragraph.offsets[start] - paragraph.offsets[first]) * self.size
+                x += self.letter_spacing * (start - first) + self.word_spacing * paragraph.text.count(" ", first, start)
+                runs.append((paragraph.text[start : min(end, last)], font, x))
+        return runs
 
 
 def set_lines(element: Element, fonts: FontBook, *, width: float | None = None) -> list[Line]:
@@ -71,7 +68,7 @@ def set_lines(element: Element, fonts: FontBook, *, width: float | None = None) 
         x, y = box.x + inset + spare * _side(element, span), top + row * pitch
         rise, fall = font.cap_height * size, 0 if _DESCENDERS.isdisjoint(text) else _DESCENT * size
         slot, letters = Rect(x, y, length, pitch), Rect(x, y + drop - rise, length, rise + fall)
-        lines.append(Line(span, x, y + drop, length, slot, letters, spacing, word_spacing))
+        lines.append(Line(span, x, y + drop, length, size, slot, letters, spacing, word_spacing))
     return lines
 
 

@@ -31,6 +31,7 @@ class Paragraph(NamedTuple):
     offsets: Sequence[float]  # [characters + 1]: the pen's place before each character.
     words: tuple[tuple[int, int], ...]  # What may not be broken, without the spaces after it.
     runs: tuple[Run, ...]
+    reordered: bool  # Some of it reads from the right, so runs are not drawn in their order.
     right_to_left: bool
 
 
@@ -50,12 +51,25 @@ _shape_long = lru_cache(maxsize=64)(_shape)
 
 def _paragraph(text: str, font: Font, fonts: FontBook) -> Paragraph:
     runs = tuple(_runs(text, font, fonts))
+    sides = (
+        [] if text.isascii() else [side for side in map(unicodedata.bidirectional, text) if side in ("L", "R", "AL")]
+    )
+    if two_way := "R" in sides or "AL" in sides:
+        runs = _in_one_font(text, runs)
     advances: list[float] = []
     for start, end, run_font in runs:
         advances += run_font.advances(text[start:end]) if run_font else map(_guess_advance, text[start:end])
     words = tuple((start, start + len(text[start:end].rstrip())) for start, end in pairwise(_breaks(text)))
-    strong = (side for side in map(unicodedata.bidirectional, text) if side in ("L", "R", "AL"))
-    return Paragraph(text, array("d", accumulate(advances, initial=0)), words, runs, next(strong, "L") != "L")
+    offsets = array("d", accumulate(advances, initial=0))
+    return Paragraph(text, offsets, words, runs, two_way, right_to_left=two_way and sides[0] != "L")
+
+
+def _in_one_font(text: str, runs: tuple[Run, ...]) -> tuple[Run, ...]:
+    """Where runs must be reordered the renderer sets the line whole, and then prefers one font that has it all."""
+    for font in dict.fromkeys(run.font for run in runs):
+        if font and all(font.face.covers(c) for c in set(text) if needs_glyph(c)):
+            return tuple(run._replace(font=font) for run in runs)
+    return runs
 
 
 def _runs(text: str, font: Font, fonts: FontBook) -> Iterator[Run]:

@@ -1,0 +1,207 @@
+"""A page as a stack of paint: what each element covers, and which colours lie under it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from layloom.document import Assets, Color, Element, Page, Rect, parse_color
+from layloom.render import palette
+from layloom.render.pictures import Swatch, swatch
+from layloom.typography import FontBook, Line, font_of, measure, set_lines, text_size
+
+Point = tuple[float, float]
+_MAX_DEPTH = 24  # Translucent layers to look through. This bounds the work on a pile of thousands.
+_COLUMNS, _MAX_ROWS = 8, 4
+_SUBSTITUTE_SCALES = (0.95, 0.9, 0.85)  # A substitute may well be this much wider than the missing font.
+_VERSION_SLACK = 1.02  # Releases of one font differ by this much, and editors fit boxes to the pixel.
+
+
+class Sample(NamedTuple):
+    """The colour at one point, and how far to trust it."""
+
+    color: Color
+    guessed: bool  # Mostly a default that stands in for a picture or shape of unknown colour.
+    rough: bool  # Mostly the base colour of a picture whose pixels are not at hand.
+
+
+@dataclass(slots=True)
+class Layer:
+    """A placed element, with its defaults settled."""
+
+    index: int  # In paint order, among the layers.
+    element: Element
+    kind: str
+    box: Rect
+    rotation: float
+    opacity: float
+    fill: Color | None
+    stated: bool  # Whether `fill` comes from the design.
+    picture: bool
+    label: Element | None = None  # Its words as a text element, with the box and size that they are set at.
+    lines: list[Line] = field(default_factory=list)
+
+    def turn(self, x: float, y: float, sign: int = 1) -> Point:
+        """A point of the unrotated box on the canvas; with `sign=-1`, the reverse."""
+        if not self.rotation:
+            return x, y
+        angle, middle_x, middle_y = math.radians(sign * self.rotation), self.box.center_x, self.box.center_y
+        cos, sin, dx, dy = math.cos(angle), math.sin(angle), x - middle_x, y - middle_y
+        return middle_x + dx * cos - dy * sin, middle_y + dx * sin + dy * cos
+
+    def bounds(self, part: Rect) -> Rect:
+        """The upright bounds on the canvas of a part of the unrotated box."""
+        if not self.rotation:
+            return part
+        (x, y), (_, _, width, height) = self.turn(part.center_x, part.center_y), part.rotated(self.rotation)
+        return Rect(x - width / 2, y - height / 2, width, height)
+
+    def holds(self, x: float, y: float) -> bool:
+        x, y = self.turn(x, y, -1)
+        left, top, width, height = self.box
+        return left <= x <= left + width and top <= y <= top + height
+
+    def points(self) -> list[Point]:
+        """Canvas points spread over its letters, or over its box if it has none."""
+        step = math.ceil(len(self.lines) / _MAX_ROWS) or 1
+        rows = [line.letters for line in self.lines[::step]] or [self.box]
+        return [
+            self.turn(x + width * (column + 0.5) / _COLUMNS, y + height * (0.7 if column % 2 else 0.3))
+            for x, y, width, height in rows
+            for column in range(_COLUMNS)
+        ]
+
+
+class Scene:
+    def __init__(self, page: Page, fonts: FontBook, assets: Assets) -> None:
+        self.domain = page.effective_domain
+        self.page, self.fonts, self.assets = page.replace(domain=self.domain), fonts, assets
+        self.canvas = palette.canvas_color(self.domain)
+        self.unit = min(page.width, page.height) / 400  # About one Android dp: the scale of drawn details.
+        self._kinds = {element.id: element.kind for element in page.elements}
+        self._buttons = sum(kind == "text_button" for kind in self._kinds.values())
+        self._swatches: dict[str, Swatch | None] = {}
+        placed = (element for element in page.elements if element.is_placed)
+        self.layers = [self._layer(index, element) for index, element in enumerate(placed)]
+        # [layers, 4]: left, top, right and bottom of each box once it is rotated.
+        self.edges = np.array([layer.box.rotated(layer.rotation).edges for layer in self.layers], float).reshape(-1, 4)
+        self._painted = np.flatnonzero([layer.fill is not None and layer.opacity > 0 for layer in self.layers])
+        self._painted_edges = self.edges[self._painted].T
+
+    def swatch(self, layer: Layer) -> Swatch | None:
+        name = layer.element.image
+        if not name or not layer.picture:
+            return None
+        if name not in self._swatches:
+            self._swatches[name] = swatch(self.assets, name)
+        return self._swatches[name]
+
+    def painted_at(self, points: Sequence[Point]) -> list[Layer]:
+        """The layers whose paint may reach the points, bottom first."""
+        xs, ys = zip(*points, strict=True)
+        left, top, right, bottom = self._painted_edges
+        near = (left <= max(xs)) & (right >= min(xs)) & (top <= max(ys)) & (bottom >= min(ys))
+        return [self.layers[index] for index in self._painted[near].tolist()]
+
+    def under(self, layer: Layer) -> list[Sample]:
+        """What shows behind the layer's letters at each of its points, its own fill included."""
+        points = layer.points()
+        stack = [other for other in self.painted_at(points) if other.index <= layer.index][-_MAX_DEPTH:]
+        # Most text lies wholly on flat colours, so points that meet the same layers share one result.
+        known: dict[tuple[Color | None, ...], Sample] = {}
+        samples = []
+        for x, y in points:
+            paints = []
+            for other in reversed(stack):
+                paints.append(paint := self.paint_at(other, x, y))
+                if paint and paint.alpha * other.opacity == 1:
+                    break
+            key = tuple(paints)
+            if key not in known:
+                known[key] = self._composite(stack[len(stack) - len(paints) :], paints[::-1])
+            samples.append(known[key])
+        return samples
+
+    def paint_at(self, layer: Layer, x: float, y: float) -> Color | None:
+        """The layer's own colour at a canvas point, before its opacity."""
+        if not layer.holds(x, y):
+            return None
+        if layer.picture and (pixels := self.swatch(layer)):
+            return pixels.at(layer.box, *layer.turn(x, y, -1))
+        return layer.fill
+
+    def letter_color(self, layer: Layer) -> Color:
+        """The colour of its words or its figure: the stated one, or else one that can be read there."""
+        if layer.element.color and (layer.element.is_text or layer.kind in palette.CONTROL_KINDS):
+            return parse_color(layer.element.color)
+        return palette.legible_on([sample.color for sample in self.under(layer)])
+
+    def _composite(self, stack: list[Layer], paints: list[Color | None]) -> Sample:
+        color, guessed, rough = self.canvas, False, False
+        for layer, paint in zip(stack, paints, strict=True):
+            if paint is None:
+                continue
+            color = paint.over(color, layer.opacity)
+            real = self.swatch(layer) is not None
+            unknown = not layer.stated and not real and (layer.picture or paint.alpha < 1)
+            if unknown and layer.opacity >= 0.3:
+                guessed = True
+            elif paint.alpha * layer.opacity >= 0.7:
+                guessed, rough = False, layer.picture and not real
+        return Sample(color, guessed, rough)
+
+    def _layer(self, index: int, element: Element) -> Layer:
+        stated = palette.stated_fill(element)
+        fill = stated or palette.default_fill(
+            element, self.domain, self._kinds.get(element.parent or ""), self._buttons
+        )
+        opacity = element.opacity if isinstance(element.opacity, int | float) else 1
+        rotation, picture = (element.rotation or 0) % 360, palette.is_picture(element)
+        layer = Layer(
+            index, element, self._kinds[element.id], element.rect, rotation, opacity, fill, bool(stated), picture
+        )
+        if element.text:
+            layer.label, layer.lines = _forgiven(self._label(layer), self.fonts)
+        return layer
+
+    def _label(self, layer: Layer) -> Element:
+        label = layer.element
+        x, y, width, height = layer.box
+        if layer.kind in palette.CONTROL_KINDS:  # The words go beside the figure, set like a field's.
+            side = min(height, 26 * self.unit, width / 3)
+            label = label.replace(
+                type="input", box=(x + side * (layer.kind != "on_off_switch"), y, width - side, height)
+            )
+        if label.font_size:
+            return label
+        label = label.replace(font_size=text_size(label, self.fonts, self.page))
+        if self.domain == "ui" and layer.kind == "text" and abs(x) < self.unit:
+            # An app's unstyled text box that reaches the screen's edge includes its own padding.
+            padding = min(16 * self.unit, max(width - measure(label, self.fonts).width, 0) / 2)
+            label = label.replace(box=(x + padding, y, width - 2 * padding, height))
+        return label
+
+
+def spill(label: Element, lines: Sequence[Line]) -> tuple[float, float]:
+    """How far the letters reach past the box, across and down. Descenders and a hair's breadth do not count."""
+    if not lines:
+        return 0, 0
+    box, hair = label.rect, 0.25 * lines[0].size
+    across, down = max(line.width for line in lines) - box.width, lines[-1].baseline - box.bottom
+    return across if across > hair else 0, down if down > hair else 0
+
+
+def _forgiven(label: Element, fonts: FontBook) -> tuple[Element, list[Line]]:
+    """The label and its lines, allowing for the difference between the fonts here and those it was made with."""
+    lines = set_lines(label, fonts)
+    if not any(spill(label, lines)):
+        return label, lines
+    if font_of(label, fonts).substituted:
+        size, leading = lines[0].size, lines[0].slot.height / lines[0].size
+        smaller = (label.replace(font_size=size * scale, line_height=leading / scale) for scale in _SUBSTITUTE_SCALES)
+        attempts = [(attempt, set_lines(attempt, fonts)) for attempt in smaller]
+    else:
+        attempts = [(label, set_lines(label, fonts, width=label.rect.width * _VERSION_SLACK))]
+    return next((attempt for attempt in attempts if not any(spill(*attempt))), (label, lines))
