@@ -12,19 +12,18 @@ from layloom.render.overlays import Mark, marked, wire
 from layloom.render.palette import CONTROL_KINDS, INK, TINT
 from layloom.render.pictures import covering
 from layloom.render.raster import rasterise
-from layloom.render.scene import Layer, Scene
+from layloom.render.scene import NO_ASSETS, Layer, Scene
 from layloom.typography import FontBook, font_book, font_of, set_lines
 
 MAX_SIDE = 8192  # Pixels.
 _NATURAL_SIDES = (512, 4096)  # A canvas in this range is drawn at a pixel to the unit.
 _SMALL_CANVAS_SIDE = 1024
 _MAX_PICTURE_SIDE = 4096
-_NO_ASSETS = Assets()
 
 
 def to_svg(
     page: Page,
-    assets: Assets = _NO_ASSETS,
+    assets: Assets = NO_ASSETS,
     fonts: FontBook | None = None,
     *,
     wireframe: bool = False,
@@ -38,7 +37,7 @@ def to_svg(
 
 def to_png(
     page: Page,
-    assets: Assets = _NO_ASSETS,
+    assets: Assets = NO_ASSETS,
     fonts: FontBook | None = None,
     *,
     wireframe: bool = False,

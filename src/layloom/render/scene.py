@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from layloom.render.pictures import Swatch, swatch
 from layloom.typography import FontBook, Line, font_of, measure, set_lines, text_size
 
 Point = tuple[float, float]
+NO_ASSETS = Assets()
 _MAX_DEPTH = 24  # Translucent layers to look through. This bounds the work on a pile of thousands.
 _COLUMNS, _MAX_ROWS = 8, 4
 _SUBSTITUTE_SCALES = (0.95, 0.9, 0.85)  # A substitute may well be this much wider than the missing font.
@@ -27,7 +29,7 @@ class Sample(NamedTuple):
     rough: bool  # Mostly the base colour of a picture whose pixels are not at hand.
 
 
-@dataclass(slots=True)
+@dataclass
 class Layer:
     """A placed element, with its defaults settled."""
 
@@ -59,10 +61,12 @@ class Layer:
         return Rect(x - width / 2, y - height / 2, width, height)
 
     def holds(self, x: float, y: float) -> bool:
-        x, y = self.turn(x, y, -1)
+        if self.rotation:
+            x, y = self.turn(x, y, -1)
         left, top, width, height = self.box
         return left <= x <= left + width and top <= y <= top + height
 
+    @cached_property
     def points(self) -> list[Point]:
         """Canvas points spread over its letters, or over its box if it has none."""
         step = math.ceil(len(self.lines) / _MAX_ROWS) or 1
@@ -75,7 +79,9 @@ class Layer:
 
 
 class Scene:
-    def __init__(self, page: Page, fonts: FontBook, assets: Assets) -> None:
+    def __init__(self, page: Page, fonts: FontBook, assets: Assets, *, only_text: str | None = None) -> None:
+        """`only_text` is the id of the one element whose words are wanted, which saves setting the rest."""
+        self._only_text = only_text
         self.domain = page.effective_domain
         self.page, self.fonts, self.assets = page.replace(domain=self.domain), fonts, assets
         self.canvas = palette.canvas_color(self.domain)
@@ -83,6 +89,8 @@ class Scene:
         self._kinds = {element.id: element.kind for element in page.elements}
         self._buttons = sum(kind == "text_button" for kind in self._kinds.values())
         self._swatches: dict[str, Swatch | None] = {}
+        self._near: dict[int, list[Layer]] = {}
+        self._under: dict[int, list[Sample]] = {}
         placed = (element for element in page.elements if element.is_placed)
         self.layers = [self._layer(index, element) for index, element in enumerate(placed)]
         # [layers, 4]: left, top, right and bottom of each box once it is rotated.
@@ -98,31 +106,21 @@ class Scene:
             self._swatches[name] = swatch(self.assets, name)
         return self._swatches[name]
 
-    def painted_at(self, points: Sequence[Point]) -> list[Layer]:
-        """The layers whose paint may reach the points, bottom first."""
-        xs, ys = zip(*points, strict=True)
-        left, top, right, bottom = self._painted_edges
-        near = (left <= max(xs)) & (right >= min(xs)) & (top <= max(ys)) & (bottom >= min(ys))
-        return [self.layers[index] for index in self._painted[near].tolist()]
+    def painted_near(self, layer: Layer) -> list[Layer]:
+        """The layers whose paint may reach its points, bottom first."""
+        if layer.index not in self._near:
+            xs, ys = zip(*layer.points, strict=True)
+            left, top, right, bottom = self._painted_edges
+            near = (left <= max(xs)) & (right >= min(xs)) & (top <= max(ys)) & (bottom >= min(ys))
+            self._near[layer.index] = [self.layers[index] for index in self._painted[near].tolist()]
+        return self._near[layer.index]
 
     def under(self, layer: Layer) -> list[Sample]:
         """What shows behind the layer's letters at each of its points, its own fill included."""
-        points = layer.points()
-        stack = [other for other in self.painted_at(points) if other.index <= layer.index][-_MAX_DEPTH:]
-        # Most text lies wholly on flat colours, so points that meet the same layers share one result.
-        known: dict[tuple[Color | None, ...], Sample] = {}
-        samples = []
-        for x, y in points:
-            paints = []
-            for other in reversed(stack):
-                paints.append(paint := self.paint_at(other, x, y))
-                if paint and paint.alpha * other.opacity == 1:
-                    break
-            key = tuple(paints)
-            if key not in known:
-                known[key] = self._composite(stack[len(stack) - len(paints) :], paints[::-1])
-            samples.append(known[key])
-        return samples
+        if layer.index not in self._under:
+            stack = [other for other in self.painted_near(layer) if other.index <= layer.index]
+            self._under[layer.index] = self._sample(stack[: -_MAX_DEPTH - 1 : -1], layer.points)
+        return self._under[layer.index]
 
     def paint_at(self, layer: Layer, x: float, y: float) -> Color | None:
         """The layer's own colour at a canvas point, before its opacity."""
@@ -137,6 +135,21 @@ class Scene:
         if layer.element.color and (layer.element.is_text or layer.kind in palette.CONTROL_KINDS):
             return parse_color(layer.element.color)
         return palette.legible_on([sample.color for sample in self.under(layer)])
+
+    def _sample(self, stack: list[Layer], points: list[Point]) -> list[Sample]:
+        """`stack` is top first. Most text lies on flat colours, so points that meet the same paints share a result."""
+        known: dict[tuple[Color | None, ...], Sample] = {}
+        samples = []
+        for x, y in points:
+            paints = []
+            for layer in stack:
+                paints.append(paint := self.paint_at(layer, x, y))
+                if paint and paint.alpha * layer.opacity == 1:
+                    break
+            if (key := tuple(paints)) not in known:
+                known[key] = self._composite(stack[: len(paints)][::-1], paints[::-1])
+            samples.append(known[key])
+        return samples
 
     def _composite(self, stack: list[Layer], paints: list[Color | None]) -> Sample:
         color, guessed, rough = self.canvas, False, False
@@ -162,7 +175,7 @@ class Scene:
         layer = Layer(
             index, element, self._kinds[element.id], element.rect, rotation, opacity, fill, bool(stated), picture
         )
-        if element.text:
+        if element.text and self._only_text in (None, element.id):
             layer.label, layer.lines = _forgiven(self._label(layer), self.fonts)
         return layer
 

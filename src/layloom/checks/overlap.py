@@ -1,0 +1,194 @@
+"""Collisions: text on text, text hidden or half on something, and siblings that run into each other."""
+
+from collections.abc import Iterator
+from itertools import accumulate
+
+import numpy as np
+
+from layloom.checks.finding import Finding, found
+from layloom.checks.roles import extent, is_backdrop, is_decoration, is_display, is_reading, is_visible, marks_of
+from layloom.document import CANVAS
+from layloom.document.geometry import Floats, area, intersection
+from layloom.document.kinds import CONTAINER_KINDS
+from layloom.render.scene import Layer, Point, Scene
+
+_OVERLAYS = frozenset({"modal", "drawer"})  # Made to cover the screen behind them.
+_PARTNERS = 8  # For each element. A pile of hundreds is told as well by a few pairs each as by all of them.
+_BLOCK = 256  # Rows of the pair matrix at a time.
+_MAX_LINES = 200
+_MAX_LAYERS = 24
+_TOUCHING = 0.1  # Of the smaller one's area.
+_HIDDEN = 0.2  # Of the text.
+_ASTRIDE = (0.2, 0.8)
+_FLOATING = 72  # Scene units: the largest button or badge that floats over an app's content.
+
+
+def overlaps(scene: Scene) -> Iterator[Finding]:
+    levels = _levels(scene)
+    reading = [layer for layer in scene.layers if is_reading(layer)]
+    told: set[frozenset[str]] = set()
+    for findings in (_text_on_text(scene, reading, levels), _text_and_paint(scene, reading, levels), _siblings(scene)):
+        for finding in findings:
+            if (pair := frozenset(finding.elements)) not in told:
+                told.add(pair)
+                yield finding
+
+
+def _levels(scene: Scene) -> list[int]:
+    """For each layer, how many dialogs and drawers have opened by then. Different levels do not collide."""
+    return list(accumulate(int(layer.kind in _OVERLAYS) for layer in scene.layers))
+
+
+def _pairs(edges: Floats, groups: list[int]) -> Iterator[tuple[int, int, float]]:
+    """Rows of one group whose boxes meet, the later one first, with the share of the smaller box that is covered."""
+    areas, group = area(edges), np.array(groups)
+    for start in range(0, len(edges), _BLOCK):
+        rows = slice(start, start + _BLOCK)
+        shares = intersection(edges[rows, None], edges) / np.maximum(np.minimum(areas[rows, None], areas), 1e-30)
+        meets = np.tril((shares > 0) & (group[rows, None] == group), start - 1)
+        meets &= meets[:, ::-1].cumsum(axis=1)[:, ::-1] <= _PARTNERS
+        for row, column in np.argwhere(meets).tolist():
+            yield start + row, column, float(shares[row, column])
+
+
+def _text_on_text(scene: Scene, reading: list[Layer], levels: list[int]) -> Iterator[Finding]:
+    if len(reading) < 2:
+        return
+    edges = np.array([extent(layer).edges for layer in reading])
+    for later, earlier, _ in _pairs(edges, [levels[layer.index] for layer in reading]):
+        top, bottom = reading[later], reading[earlier]
+        if top.element.parent == bottom.element.id or _is_effect(scene, top, bottom):
+            continue
+        if (share := _letters_shared(top, bottom)) > _TOUCHING:
+            ids = top.element.id, bottom.element.id
+            yield found("overlap", ids, f"the text of {ids[0]} runs into that of {ids[1]} ({share:.0%})", 0.5 + share)
+
+
+def _is_effect(scene: Scene, top: Layer, bottom: Layer) -> bool:
+    """A shadow made of the same words, or a caption over giant type of another colour."""
+    if top.element.color == bottom.element.color and top.opacity == bottom.opacity:
+        return False
+    if not top.lines or not bottom.lines:
+        return False
+    if top.element.text == bottom.element.text:
+        return abs(top.box.x - bottom.box.x) + abs(top.box.y - bottom.box.y) < top.lines[0].size / 2
+    return is_display(scene, bottom) and bottom.lines[0].size > 4 * top.lines[0].size
+
+
+def _letters_shared(a: Layer, b: Layer) -> float:
+    """The most that any line of one covers of a line of the other, as a share of the smaller line."""
+    ours = np.array([mark.edges for mark in marks_of(a)[:_MAX_LINES]])
+    theirs = marks_of(b)[:_MAX_LINES]
+    if (a.rotation - b.rotation + 2) % 90 > 4:  # No common upright frame, so count points.
+        return max(_share_inside(a, b), _share_inside(b, a))
+    # In a's frame, b's lines are upright too.
+    seen = []
+    for mark in theirs:
+        x, y = a.turn(*b.turn(mark.center_x, mark.center_y), -1)
+        _, _, width, height = mark.rotated(b.rotation - a.rotation)
+        seen.append((x - width / 2, y - height / 2, x + width / 2, y + height / 2))
+    others = np.array(seen)
+    smaller = np.maximum(np.minimum(area(ours)[:, None], area(others)), 1e-30)
+    return float((intersection(ours[:, None], others) / smaller).max())
+
+
+def _share_inside(a: Layer, b: Layer) -> float:
+    marks = marks_of(b)[:_MAX_LINES]
+    points = [b.turn(x, y, -1) for x, y in a.points]
+    return sum(any(m.x <= x <= m.right and m.y <= y <= m.bottom for m in marks) for x, y in points) / len(points)
+
+
+def _text_and_paint(scene: Scene, reading: list[Layer], levels: list[int]) -> Iterator[Finding]:
+    for layer in reading:
+        name, points = layer.element.id, layer.points
+        near = [other for other in scene.painted_near(layer) if levels[other.index] == levels[layer.index]]
+        above = [other for other in near if other.index > layer.index and other.element.parent != name]
+        allowed = 0.5 if is_display(scene, layer) else _HIDDEN
+        for other in above[-_MAX_LAYERS:]:
+            if _hides(other) and (share := len(_covered(scene, other, points)) / len(points)) > allowed:
+                message = f"{other.element.id} is painted over {share:.0%} of the text of {name}"
+                yield found("overlap", (name, other.element.id), message, 0.5 + share)
+                break
+        if layer.fill is None and not is_display(scene, layer):
+            yield from _astride(scene, layer, [other for other in near if other.index < layer.index])
+
+
+def _astride(scene: Scene, layer: Layer, below: list[Layer]) -> Iterator[Finding]:
+    """Text across the edge of the uppermost thing under it."""
+    points = layer.points
+    for other in reversed(below[-_MAX_LAYERS:]):
+        if not _is_solid(other):
+            continue
+        covered = _covered(scene, other, points)
+        share = len(covered) / len(points)
+        if share > _ASTRIDE[1]:
+            return
+        if share >= _ASTRIDE[0] and _shows_edge(scene, layer, other, covered):
+            ids = layer.element.id, other.element.id
+            yield found("overlap", ids, f"the text of {ids[0]} is {share:.0%} on {ids[1]}, and the rest off it", 0.4)
+            return
+
+
+def _shows_edge(scene: Scene, layer: Layer, other: Layer, covered: list[Point]) -> bool:
+    """False for an underline or highlight, for an edge off the canvas, and between two fills of one colour."""
+    if layer.lines and not other.picture and min(other.box.width, other.box.height) < layer.lines[0].size:
+        return False
+    inside, outside = set(), set()
+    for (x, y), sample in zip(layer.points, scene.under(layer), strict=True):
+        if (x, y) in covered:
+            inside.add(sample.color)
+        elif 0 <= x <= scene.page.width and 0 <= y <= scene.page.height:
+            outside.add(sample.color)
+    return bool(outside) and (other.picture or not outside <= inside)
+
+
+def _is_solid(layer: Layer) -> bool:
+    return layer.fill is not None and layer.opacity * layer.fill.alpha >= 0.5
+
+
+def _hides(layer: Layer) -> bool:
+    """An app's containers are often clear, and only drawn filled, so they hide nothing unless they state a colour."""
+    if layer.kind in CONTAINER_KINDS and not layer.stated:
+        return False
+    return layer.fill is not None and layer.opacity * layer.fill.alpha >= 0.85
+
+
+def _covered(scene: Scene, layer: Layer, points: list[Point]) -> list[Point]:
+    if not scene.swatch(layer):
+        return [point for point in points if layer.holds(*point)]
+    return [point for point in points if (paint := scene.paint_at(layer, *point)) and paint.alpha >= 0.5]
+
+
+def _siblings(scene: Scene) -> Iterator[Finding]:
+    layers = [layer for layer in scene.layers if _keeps_clear(scene, layer)]
+    if len(layers) < 2:
+        return
+    families: dict[str, int] = {}
+    groups = [families.setdefault(layer.element.parent or CANVAS, len(families)) for layer in layers]
+    for later, earlier, share in _pairs(scene.edges[[layer.index for layer in layers]], groups):
+        top, bottom = layers[later], layers[earlier]
+        if share > _TOUCHING and _collide(scene, top, bottom, share):
+            ids = top.element.id, bottom.element.id
+            yield found(
+                "overlap", ids, f"{ids[0]} and {ids[1]} overlap by {share:.0%} of the smaller", 0.3 + 0.6 * share
+            )
+
+
+def _keeps_clear(scene: Scene, layer: Layer) -> bool:
+    """Whether its whole box is its own. Plain text is judged by its letters instead."""
+    if layer.kind in _OVERLAYS or layer.rotation % 90 or not is_visible(layer) or is_backdrop(scene, layer):
+        return False
+    if layer.lines and layer.fill is None and layer.element.is_text:
+        return False
+    return layer.picture or not is_decoration(scene, layer)
+
+
+def _collide(scene: Scene, top: Layer, bottom: Layer, share: float) -> bool:
+    smaller, larger = sorted((top.box.area, bottom.box.area))
+    if share > 0.95:  # One holds the other, unless they are two of a kind in one place.
+        return top.kind == bottom.kind and smaller > 0.8 * larger
+    if top.kind != bottom.kind and top.kind in ("icon", "image") and scene.domain == "ui":
+        return not (max(top.box[2:]) <= _FLOATING * scene.unit and top.box.area < bottom.box.area / 4)
+    if is_decoration(scene, top) and is_decoration(scene, bottom):  # An inset or a sticker is layered on purpose.
+        return share > 0.25 and smaller > larger / 3
+    return True

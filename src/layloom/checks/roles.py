@@ -1,0 +1,50 @@
+"""What an element is there for, which decides what counts as a fault in it."""
+
+from layloom.document import Rect
+from layloom.document.kinds import BACKGROUND_KINDS
+from layloom.render.scene import Layer, Scene
+
+_FAINT = 0.3  # Opacity below which words are a texture.
+_DISPLAY = 100  # Scene units: type a quarter as tall as the canvas's shorter side is a picture more than a message.
+
+
+def is_visible(layer: Layer) -> bool:
+    return layer.opacity > 0 and (bool(layer.lines) or (layer.box.area > 0 and not is_blank(layer)))
+
+
+def is_blank(layer: Layer) -> bool:
+    return layer.element.is_text and layer.fill is None and isinstance(layer.element.text, str) and not layer.lines
+
+
+def is_reading(layer: Layer) -> bool:
+    """Whether it holds words that someone is meant to read, or keeps a place for them."""
+    return (bool(layer.lines) or layer.element.is_text) and layer.opacity >= _FAINT and is_visible(layer)
+
+
+def is_display(scene: Scene, layer: Layer) -> bool:
+    """Giant type, which designers crop and layer on purpose."""
+    return bool(layer.lines) and layer.lines[0].size >= _DISPLAY * scene.unit
+
+
+def is_backdrop(scene: Scene, layer: Layer) -> bool:
+    fills_canvas = layer.box.width >= 0.98 * scene.page.width and layer.box.height >= 0.85 * scene.page.height
+    return layer.kind in BACKGROUND_KINDS or (fills_canvas and not layer.element.is_text)
+
+
+def is_decoration(scene: Scene, layer: Layer) -> bool:
+    """Shapes, and a poster's or slide's pictures: they may bleed, and lie over one another."""
+    if layer.kind in ("shape", "group") or layer.kind in BACKGROUND_KINDS:
+        return True
+    return layer.picture and scene.domain in ("graphic", "slide")
+
+
+def marks_of(layer: Layer) -> list[Rect]:
+    """Where its words are, before rotation: each line's letters, or the whole box if it has none yet."""
+    return [line.letters for line in layer.lines] or [layer.box]
+
+
+def extent(layer: Layer) -> Rect:
+    """The upright bounds of its words on the canvas."""
+    lefts, tops, rights, bottoms = zip(*(mark.edges for mark in marks_of(layer)), strict=True)
+    left, top = min(lefts), min(tops)
+    return layer.bounds(Rect(left, top, max(rights) - left, max(bottoms) - top))
