@@ -34,8 +34,13 @@ class Way(NamedTuple):
     def denials(self) -> tuple["Way", ...]:
         return tuple(Way(-row[None], strict=True) for row in self.weights)
 
+    def excess(self, a: Floats, b: Floats) -> Floats:
+        """The worst row, for boxes [..., 4] that broadcast against each other."""
+        worst: Floats = (a @ self.weights[:, :4].T + b @ self.weights[:, 4:].T).max(axis=-1)
+        return worst
+
     def holds(self, a: Floats, b: Floats, tolerance: float) -> Bools:
-        worst = (a @ self.weights[:, :4].T + b @ self.weights[:, 4:].T).max(axis=-1)
+        worst = self.excess(a, b)
         met: Bools = worst < -tolerance - ROUNDOFF if self.strict else worst <= tolerance + ROUNDOFF
         return met
 

@@ -1,0 +1,100 @@
+"""Turn a model's draft into a finished page."""
+
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+
+import numpy as np
+
+from layloom.assist.guides import find_guides
+from layloom.assist.spacing import find_spacing, text_aims, text_sizes
+from layloom.constraints import Rules, place, solve, wishes_for
+from layloom.constraints.meaning import with_canvas
+from layloom.constraints.rows import NO_ROWS, Rows, at_least_long, at_most, join
+from layloom.document import Page, Relation
+from layloom.document.geometry import Floats
+from layloom.typography import FontBook
+
+_NOISE = 0.004  # Half a step of the model's grid.
+_SLIGHT = 0.012  # A step and a half.
+_ROUNDS = 3  # Of measuring text. A box that the solver narrows may need another line.
+
+_GUIDE_COST = 4.0
+_ASPECT_COST = 12.0
+_KEEP_COST = 20.0
+_LEAST_SIZE_COST = 40.0
+
+
+def settle(
+    draft: Page,
+    rules: Rules,
+    fonts: FontBook,
+    *,
+    keep: Sequence[Relation] = (),
+    aspects: Mapping[str, float] = MappingProxyType({}),
+) -> Page:
+    """The page nearest to `draft` that obeys the rules, with its near alignments made exact and room for its text.
+
+    `keep` holds inferred relations, and `aspects` a width over height by id. Both give way to the rules.
+    """
+    if not rules.decided.any():
+        return place(draft, rules, solve(rules, rules.honour(with_canvas(draft))))
+    shapes = _aspect_rows(aspects, rules)
+    least = _least_sizes(draft, rules)
+    layout = _shaped(rules.honour(with_canvas(draft)), shapes, rules)
+
+    # Alignments and collisions mean something only once the boxes are on the right sides of each other.
+    kept = wishes_for(keep, rules, layout, _KEEP_COST)
+    if keep or draft.stated or len(rules.nesting) or rules.margin:
+        layout = solve(Rules(rules.page, rules.margin) if rules.gap else rules, layout, kept, least).layout
+        kept = kept.only(kept.excess(layout) < _NOISE)
+
+    guides = find_guides(layout, [element.kind for element in draft.elements], rules.given, _NOISE)
+    layout = guides.layout
+    spacing = find_spacing(layout, rules, _SLIGHT)
+    wishes = join([kept, guides.wishes(_GUIDE_COST), spacing.wishes()])
+    aims = join([least, shapes.both_ways()])
+
+    drafted = (layout[:-1, 2:] - layout[:-1, :2]) * rules.scale
+    needed = text_sizes(draft, fonts, drafted[:, 0].tolist())
+    for _ in range(_ROUNDS):
+        air = spacing.air(layout) if (needed > drafted).any() else NO_ROWS
+        page = place(draft, rules, solve(rules, layout, wishes, join([aims, air, text_aims(needed, rules)])))
+        now = text_sizes(page, fonts, [element.rect.width for element in page.elements]) if needed.any() else needed
+        if (now <= np.maximum(needed, [element.rect[2:] for element in page.elements])).all():
+            break
+        needed = np.maximum(needed, now)
+    return page
+
+
+def _aspect_rows(aspects: Mapping[str, float], rules: Rules) -> Rows:
+    """Width less aspect times height, for the boxes that have an open size."""
+    wanted = [(rules.index[name], aspect) for name, aspect in aspects.items() if 0 < aspect < np.inf]
+    wanted = [(box, aspect) for box, aspect in wanted if not rules.given[box, 2:].all()]
+    if not wanted:
+        return NO_ROWS
+    edge = 4 * np.array([box for box, _ in wanted])
+    ratio = np.array([aspect for _, aspect in wanted]) * rules.scale[1] / rules.scale[0]
+    across, down = 1 / np.maximum(ratio, 1), np.minimum(ratio, 1)  # Scaled so that no weight is over 1.
+    return at_most([(edge + 2, across), (edge, -across), (edge + 3, -down), (edge + 1, down)], 0, _ASPECT_COST)
+
+
+def _shaped(layout: Floats, shapes: Rows, rules: Rules) -> Floats:
+    """Give pictures their aspect about their centres: by trimming, which hits nothing, unless that size is given."""
+    layout = layout.copy()
+    for edges, weights, excess in zip(shapes.edges, shapes.weights, shapes.excess(layout), strict=True):
+        box = edges[0] // 4
+        axis = int(rules.given[box, 2] or (excess < 0 and not rules.given[box, 3]))
+        change = -excess / weights[2 * axis]
+        layout[box, axis::2] += np.array([0, 1] if rules.given[box, axis] else [-0.5, 0.5]) * change
+    return layout
+
+
+def _least_sizes(draft: Page, rules: Rules) -> Rows:
+    """Nothing is too small to see or tap, though a rule may be thin and a page of print has small lines."""
+    side = rules.scale.min()
+    least = 0.008 * side if draft.effective_domain == "document" else np.clip(16, 0.015 * side, 0.025 * side)
+    is_rule = [e.kind == "shape" and max(e.rect[2:]) > 8 * max(min(e.rect[2:]), least / 2) for e in draft.elements]
+    boxes, axis = np.nonzero(~rules.given[:-1, 2:] & ~np.array(is_rule)[:, None])
+    return at_least_long(
+        4 * boxes + axis, np.ceil(least / rules.unit) * rules.unit / rules.scale[axis], _LEAST_SIZE_COST
+    )

@@ -1,0 +1,106 @@
+"""Which boxes are meant to lie inside, beside or on top of which, and how much room their content needs."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from layloom.constraints import Rules
+from layloom.constraints.meaning import Ints
+from layloom.constraints.rows import Rows, at_least_long, at_most, join
+from layloom.document import Element, Page
+from layloom.document.geometry import Floats, area
+from layloom.typography import FontBook, longest_word, measure
+from layloom.typography.wrapping import LABEL_KINDS
+
+# The price of each wish, against 2 for moving a box. Of two that compete, the dearer wins.
+_AIR_COST = 5.0
+_LAYERING_COST = 25.0
+_TEXT_FIT_COST = 50.0
+_LEGIBILITY_COST = 80.0
+
+_MOST_AIR = 0.025  # Of the canvas: what a growing box leaves of the room around it, if there was as much.
+
+
+class Spacing(NamedTuple):
+    """Pairs of edges that keep their order: each `before` is at or ahead of its `after`."""
+
+    before: Ints
+    after: Ints
+    cost: Floats
+
+    def wishes(self) -> Rows:
+        return at_most([(self.before, 1), (self.after, -1)], 0, self.cost)
+
+    def air(self, layout: Floats) -> Rows:
+        """Aims that keep some of the padding and the gaps that this layout has."""
+        room = np.clip(layout.ravel()[self.after] - layout.ravel()[self.before], 0, _MOST_AIR)
+        return at_most([(self.before, 1), (self.after, -1)], -room, _AIR_COST)
+
+
+def find_spacing(layout: Floats, rules: Rules, slight: float, *, part_text: bool = True) -> Spacing:
+    """Read the arrangement of `layout`, taking an overlap or an overhang of up to `slight` for a slip.
+
+    Boxes that overlap by more are layered on purpose, unless both are text and `part_text` is set.
+    """
+    elements, boxes = rules.page.elements, layout[:-1]
+    count = len(boxes)
+    reach = boxes[:, None, 2:] - boxes[None, :, :2]  # [a, b, axis]: how far a reaches past the start of b.
+    depth = np.minimum(reach, reach.transpose(1, 0, 2)).min(axis=-1)
+    overhang = np.maximum(boxes[:, None, :2] - boxes[:, :2], boxes[:, 2:] - boxes[:, None, 2:]).max(axis=-1)
+    rank = np.argsort(np.argsort(-area(boxes), kind="stable"))
+    holds = (overhang <= slight) & (overhang < depth) & (rank[:, None] < rank)
+
+    is_text = np.array([element.is_text for element in elements], dtype=bool)
+    is_frame = np.array([element.kind in LABEL_KINDS and not element.text for element in elements], dtype=bool)
+    required = np.zeros((count + 1, count + 1), bool)
+    required[tuple(rules.nesting.T)] = True
+    layered = required[:-1, :-1] | (holds & is_frame[:, None])
+    lettering = is_text[:, None] & is_text & ~layered & ~layered.T & part_text
+    holds = (holds & ~lettering & ~layered.T) | layered
+
+    movable = rules.decided[:-1, None] | rules.decided[:-1]
+    outer, inner = np.nonzero(holds & movable)
+    near = depth > -3 / np.sqrt(count + 1)  # Boxes further apart will not meet, and a large page has millions of pairs.
+    a, b = np.nonzero(np.triu(((depth <= slight) | lettering) & near & movable & ~holds & ~holds.T, 1))
+    ends, starts = _nearest_sides(a, b, reach, layout, rules)
+    return Spacing(
+        np.concatenate([4 * outer, 4 * outer + 1, 4 * inner + 2, 4 * inner + 3, ends]),
+        np.concatenate([4 * inner, 4 * inner + 1, 4 * outer + 2, 4 * outer + 3, starts]),
+        np.append(np.full(4 * len(outer), _LAYERING_COST), np.where(lettering[a, b], _LEGIBILITY_COST, _LAYERING_COST)),
+    )
+
+
+def _nearest_sides(a: Ints, b: Ints, reach: Floats, layout: Floats, rules: Rules) -> tuple[Ints, Ints]:
+    """For each pair, the end of one and the start of the other on the side that is nearest and has room for both."""
+    first, second = np.column_stack([a, b]), np.column_stack([b, a])
+    sizes = layout[:, 2:] - layout[:, :2]
+    earliest = np.where(rules.given[:, :2], layout[:, :2], 0)
+    latest = np.where(rules.given[:, :2], layout[:, 2:], 1)
+    lack = np.maximum(sizes[first] + sizes[second] - (latest[second] - earliest[first]), 0)
+    moves = reach[first, second]
+    order, axis = np.divmod(np.where(moves > 0, moves + 10 * lack, moves).reshape(-1, 4).argmin(axis=1), 2)
+    pairs = np.arange(len(a))
+    return 4 * first[pairs, order] + axis + 2, 4 * second[pairs, order] + axis
+
+
+def text_sizes(page: Page, fonts: FontBook, widths: Sequence[float]) -> Floats:
+    """[elements, 2]: the least width, and the height at the given width or that one, that the set text needs."""
+    sizes = np.zeros((len(page.elements), 2))
+    for row, (element, width) in enumerate(zip(page.elements, widths, strict=True)):
+        if is_set(element):
+            word = longest_word(element, fonts)
+            sizes[row] = word, measure(element, fonts, width=max(width, word)).height
+    return sizes
+
+
+def text_aims(sizes: Floats, rules: Rules, cost: float = _TEXT_FIT_COST) -> Rows:
+    """Aims for the open sizes to reach `sizes` [elements, 2], which are in canvas units."""
+    boxes, axis = np.nonzero((sizes > 0) & ~rules.given[:-1, 2:])
+    unit = rules.unit
+    return join([at_least_long(4 * boxes + axis, np.ceil(sizes[boxes, axis] / unit) * unit / rules.scale[axis], cost)])
+
+
+def is_set(element: Element) -> bool:
+    """Whether it has words and a size for them, so that they can be measured."""
+    return bool(element.text and element.font_size)
