@@ -102,7 +102,7 @@ def test_missing_fonts_and_characters_are_reported():
 
 def test_only_a_substitute_is_made_smaller_to_keep_its_lines():
     def lines(font):
-        return to_svg(page(words("Summer sale", font=font, box=[0, 0, 215, 48]))).count("<tspan")
+        return to_svg(page(words("Summer sale", font=font, box=[0, 0, 220, 48]))).count("<tspan")
 
     assert (lines("Roboto"), lines("Missing")) == (2, 1)
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from layloom.checks.finding import Finding, found
-from layloom.checks.roles import is_reading
+from layloom.checks.roles import is_display, is_reading
 from layloom.document import Assets, Color, Element, Page
 from layloom.render.scene import NO_ASSETS, Scene
 from layloom.typography import FontBook, text_size
@@ -41,6 +41,8 @@ def low_contrast(scene: Scene) -> Iterator[Finding]:
     for layer in scene.layers:
         # Words with no colour of their own are drawn in one that can be read.
         if not (layer.element.is_text and layer.element.color and is_reading(layer)):
+            continue
+        if layer.opacity < 1 and is_display(scene, layer):  # A watermark.
             continue
         letters, required = scene.letter_color(layer), required_contrast(scene.page, layer.element, scene.fonts)
         samples = scene.under(layer)

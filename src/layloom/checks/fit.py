@@ -51,7 +51,7 @@ def off_canvas(scene: Scene) -> Iterator[Finding]:
         lost = 1 - _share_on(scene.page.canvas, bounds)
         if lost == 1:
             yield found("off_canvas", (layer.element.id,), "it lies wholly off the canvas", 1)
-        elif lost > _may_lose(scene, layer):
+        elif lost > _may_lose(scene, layer) and not _is_ticker(scene, layer, beyond):
             what = "its text" if words else "it"
             message = f"{what} runs {length(distance)} past the {_SIDES[beyond.index(distance)]} edge of the canvas"
             yield found("off_canvas", (layer.element.id,), message, 0.4 + lost)
@@ -66,6 +66,14 @@ def _may_lose(scene: Scene, layer: Layer) -> float:
     # A picture that would fit the canvas, yet is mostly off it, has slipped.
     fits = layer.box.width <= scene.page.width and layer.box.height <= scene.page.height
     return 0.7 if layer.picture and fits else 1
+
+
+def _is_ticker(scene: Scene, layer: Layer, beyond: tuple[float, ...]) -> bool:
+    """One line on a poster that runs right across it, and at least half as far again."""
+    left, top, right, bottom = beyond
+    across = min(left, right) > 0 and left + right > scene.page.width / 2
+    down = min(top, bottom) > 0 and top + bottom > scene.page.height / 2
+    return scene.domain == "graphic" and len(layer.lines) == 1 and (across or down)
 
 
 def _share_on(canvas: Rect, bounds: Rect) -> float:

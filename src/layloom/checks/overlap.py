@@ -1,5 +1,6 @@
 """Collisions: text on text, text hidden or half on something, and siblings that run into each other."""
 
+import math
 from collections.abc import Iterator
 from itertools import accumulate
 
@@ -19,7 +20,8 @@ _MAX_LINES = 200
 _MAX_LAYERS = 24
 _TOUCHING = 0.1  # Of the smaller one's area.
 _HIDDEN = 0.2  # Of the text.
-_ASTRIDE = (0.2, 0.8)
+_ASTRIDE = (0.3, 0.7)
+_SAME_COLOR = 0.2  # A distance in RGB.
 _FLOATING = 72  # Scene units: the largest button or badge that floats over an app's content.
 
 
@@ -130,7 +132,9 @@ def _astride(scene: Scene, layer: Layer, below: list[Layer]) -> Iterator[Finding
 
 
 def _shows_edge(scene: Scene, layer: Layer, other: Layer, covered: list[Point]) -> bool:
-    """False for an underline or highlight, for an edge off the canvas, and between two fills of one colour."""
+    """False for a collage's tilted pieces, an underline, an edge off the canvas, and fills of much one colour."""
+    if other.rotation % 90 and is_decoration(scene, other):
+        return False
     if layer.lines and not other.picture and min(other.box.width, other.box.height) < layer.lines[0].size:
         return False
     inside, outside = set(), set()
@@ -139,7 +143,7 @@ def _shows_edge(scene: Scene, layer: Layer, other: Layer, covered: list[Point]) 
             inside.add(sample.color)
         elif 0 <= x <= scene.page.width and 0 <= y <= scene.page.height:
             outside.add(sample.color)
-    return bool(outside) and (other.picture or not outside <= inside)
+    return any(other.picture or math.dist(a, b) > _SAME_COLOR for a in inside for b in outside)
 
 
 def _is_solid(layer: Layer) -> bool:
@@ -186,7 +190,7 @@ def _keeps_clear(scene: Scene, layer: Layer) -> bool:
 def _collide(scene: Scene, top: Layer, bottom: Layer, share: float) -> bool:
     smaller, larger = sorted((top.box.area, bottom.box.area))
     if share > 0.95:  # One holds the other, unless they are two of a kind in one place.
-        return top.kind == bottom.kind and smaller > 0.8 * larger
+        return top.kind == bottom.kind and smaller > 0.9 * larger
     if top.kind != bottom.kind and top.kind in ("icon", "image") and scene.domain == "ui":
         return not (max(top.box[2:]) <= _FLOATING * scene.unit and top.box.area < bottom.box.area / 4)
     if is_decoration(scene, top) and is_decoration(scene, bottom):  # An inset or a sticker is layered on purpose.

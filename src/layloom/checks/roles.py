@@ -4,7 +4,7 @@ from layloom.document import Rect
 from layloom.document.kinds import BACKGROUND_KINDS
 from layloom.render.scene import Layer, Scene
 
-_FAINT = 0.3  # Opacity below which words are a texture.
+_FAINT = 0.3  # Opacity up to which words are a texture.
 _DISPLAY = 100  # Scene units: type a quarter as tall as the canvas's shorter side is a picture more than a message.
 
 
@@ -18,7 +18,7 @@ def is_blank(layer: Layer) -> bool:
 
 def is_reading(layer: Layer) -> bool:
     """Whether it holds words that someone is meant to read, or keeps a place for them."""
-    return (bool(layer.lines) or layer.element.is_text) and layer.opacity >= _FAINT and is_visible(layer)
+    return (bool(layer.lines) or layer.element.is_text) and layer.opacity > _FAINT and is_visible(layer)
 
 
 def is_display(scene: Scene, layer: Layer) -> bool:

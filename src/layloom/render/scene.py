@@ -11,13 +11,13 @@ import numpy as np
 from layloom.document import Assets, Color, Element, Page, Rect, parse_color
 from layloom.render import palette
 from layloom.render.pictures import Swatch, swatch
-from layloom.typography import FontBook, Line, font_of, measure, set_lines, text_size
+from layloom.typography import FontBook, Line, font_of, leeway, measure, set_lines, text_size
 
 Point = tuple[float, float]
 NO_ASSETS = Assets()
 _MAX_DEPTH = 24  # Translucent layers to look through. This bounds the work on a pile of thousands.
 _COLUMNS, _MAX_ROWS = 8, 4
-_SUBSTITUTE_SCALES = (0.95, 0.9, 0.85)  # A substitute may well be this much wider than the missing font.
+_HEIGHTS = tuple((3 * column % _COLUMNS + 0.5) / _COLUMNS for column in range(_COLUMNS))  # Each level is met once.
 _VERSION_SLACK = 1.02  # Releases of one font differ by this much, and editors fit boxes to the pixel.
 
 
@@ -72,7 +72,7 @@ class Layer:
         step = math.ceil(len(self.lines) / _MAX_ROWS) or 1
         rows = [line.letters for line in self.lines[::step]] or [self.box]
         return [
-            self.turn(x + width * (column + 0.5) / _COLUMNS, y + height * (0.7 if column % 2 else 0.3))
+            self.turn(x + width * (column + 0.5) / _COLUMNS, y + height * _HEIGHTS[column])
             for x, y, width, height in rows
             for column in range(_COLUMNS)
         ]
@@ -212,8 +212,9 @@ def _forgiven(label: Element, fonts: FontBook) -> tuple[Element, list[Line]]:
     if not any(spill(label, lines)):
         return label, lines
     if font_of(label, fonts).substituted:
+        scales = (1 - leeway(label.font or "") * share for share in (1 / 3, 2 / 3, 1))
         size, leading = lines[0].size, lines[0].slot.height / lines[0].size
-        smaller = (label.replace(font_size=size * scale, line_height=leading / scale) for scale in _SUBSTITUTE_SCALES)
+        smaller = (label.replace(font_size=size * scale, line_height=leading / scale) for scale in scales)
         attempts = [(attempt, set_lines(attempt, fonts)) for attempt in smaller]
     else:
         attempts = [(label, set_lines(label, fonts, width=label.rect.width * _VERSION_SLACK))]

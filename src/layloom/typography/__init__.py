@@ -1,7 +1,7 @@
 """Find fonts; measure, break and fit text."""
 
 from layloom.typography.book import FontBook, Match, font_book
-from layloom.typography.defaults import DEFAULT_SANS
+from layloom.typography.defaults import DEFAULT_SANS, leeway
 from layloom.typography.faces import Font
 from layloom.typography.setting import Line, ink, set_lines
 from layloom.typography.wrapping import TextBlock, fit_size, font_of, longest_word, measure, text_size
@@ -17,6 +17,7 @@ __all__ = [
     "font_book",
     "font_of",
     "ink",
+    "leeway",
     "longest_word",
     "measure",
     "set_lines",

@@ -39,21 +39,29 @@ _LIKENESS = {
     "|tangerine|courgette|damion|zapfino|chancery|corsiva": ("Great Vibes",),
     "fatface|ultra$|alfaslab|chonburi|gravitas|yeseva|cooper": ("Abril Fatface",),
     "josefin|poiret|futura": ("Josefin Sans",),
-    "gotham|proxima|poppins|comfortaa|prompt|verdana|centurygothic|rubikone|rammetto|archivoblack": ("Montserrat",),
-    "quicksand|avenir": ("Raleway",),
+    "gotham|proxima|comfortaa|prompt|verdana|centurygothic|rubikone|rammetto|archivoblack": ("Montserrat",),
+    "quicksand|avenir|poppins": ("Raleway",),
     "sans|gothic|grotes": (DEFAULT_SANS,),
-    "baskerville|merriweather|bookman|inknut|trykker|arvo|rockwell|graduate": ("Libre Baskerville",),
+    "baskerville|merriweather|bookman|inknut|arvo|rockwell|graduate": ("Libre Baskerville",),
     # Most serifs are narrower than Libre Baskerville, and a wide substitute makes text overflow.
     "serif|slab|times|georgia|garamond|cambria|palatino|antiqua|bodoni|didot|caslon|minion|cormorant|crimson|spectral"
     "|playfair|lora|cinzel|prata|arapey|podkova|kreon|ruhl|gelasio|oranienbaum|vollkorn|alegreya|cardo|bitter|domine"
-    "|oldstandard|vidaloka|viaoda|constantia|century|mincho|song|ming": ("Playfair Display",),
+    "|oldstandard|vidaloka|trykker|viaoda|constantia|century|mincho|song|ming": ("Playfair Display",),
 }
+
+# Families that are much narrower than their stand-in.
+_NARROW = "garamond|cormorant|crimson|times|calibri|oranienbaum|viaoda|caslon|minion|poiret|amatic|tangerine"
 
 
 @cache
 def default_faces(family: str) -> tuple[Face, ...]:
     package = import_module("fontpkg_" + family.lower().replace(" ", "_"))
     return tuple(faces_under(package.ROOT))
+
+
+def leeway(name: str) -> float:
+    """How much narrower than its substitute a missing font may well be, as a share."""
+    return 0.15 if re.search(_NARROW, name.casefold()) else 0.03
 
 
 def stand_ins(key: str) -> list[str]:
