@@ -88,6 +88,12 @@ def test_a_drop_shadow_is_not_a_collision_but_a_duplicate_is():
     assert faults(under, under | {"id": "b"}) == [("overlap", "b", "a")]
 
 
+def test_a_hung_quotation_mark_is_an_ornament():
+    quote = text("q", [40, 100, 300, 60])
+    assert not faults(text("m", [35, 70, 60, 72], "\u201c", font_size=60), quote)
+    assert faults(text("m", [40, 70, 60, 72], "W", font_size=60), quote) == [("overlap", "q", "m")]
+
+
 def test_only_an_opaque_later_element_hides_text():
     words, cover = text("t", [40, 40, 200, 24]), thing("s", "shape", [20, 20, 300, 100], color="gold")
     assert faults(words, cover) == [("overlap", "t", "s")]

@@ -14,7 +14,7 @@ from PIL import Image
 from layloom.document import Design, InputError, page_from_dict
 from layloom.document.kinds import KNOWN_KINDS
 from layloom.render import Tile, contact_sheet, flow, substitutions, to_png, to_svg, undrawable
-from layloom.typography import font_book, set_lines
+from layloom.typography import font_book, measure, set_lines
 
 RED, WHITE = [255, 0, 0], [255, 255, 255]
 
@@ -101,8 +101,10 @@ def test_missing_fonts_and_characters_are_reported():
 
 
 def test_only_a_substitute_is_made_smaller_to_keep_its_lines():
+    width = 0.975 * measure(page(words("Summer sale"))["t"], font_book()).width
+
     def lines(font):
-        return to_svg(page(words("Summer sale", font=font, box=[0, 0, 220, 48]))).count("<tspan")
+        return to_svg(page(words("Summer sale", font=font, box=[0, 0, width, 48]))).count("<tspan")
 
     assert (lines("Roboto"), lines("Missing")) == (2, 1)
 

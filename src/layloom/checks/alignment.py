@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from layloom.checks.finding import Finding, found, length
-from layloom.checks.roles import is_backdrop, is_decoration, is_visible
+from layloom.checks.roles import is_backdrop, is_decoration, is_ornament, is_visible
 from layloom.document.geometry import Floats
 from layloom.render.scene import Layer, Scene
 
@@ -38,6 +38,7 @@ class _Boxes:
         # A shape with no colour may be any outline, so its middle and far side are not known.
         self.vague = np.array([layer.kind == "shape" and not layer.stated for layer in layers])
         self.text = np.array([layer.element.is_text for layer in layers])
+        self.setting = np.array([(e.font_size or 0, e.line_height or 0) for e in (layer.element for layer in layers)])
         kinds: dict[str, int] = {}
         self.kind = np.array([kinds.setdefault(layer.kind, len(kinds)) for layer in layers])
 
@@ -58,8 +59,8 @@ class _Boxes:
         close = (shared > -_NEIGHBOURS)[::-1]
         near &= (twin | close | (self.text[rows, None] & self.text))[:, None] | self.settled[:, :, None]
         near[:, 1:] &= (twin | ~(self.vague[rows, None] | self.vague))[:, None]
-        # Side by side, only things of one kind and height are expected to be level.
-        near[1] &= twin[1]
+        # Side by side, only things of one kind, height and type size are expected to be level.
+        near[1] &= twin[1] & (self.setting[rows, None] == self.setting).all(axis=2)
         # One that is on some line is at home, unless more of its own kind are on the line that it misses.
         at_home = self.settled[:, :, rows].any(axis=1) | self.centred[:, rows]  # [2, rows]
         pull = (near & kin).sum(axis=3) + (near & twin[:, None]).sum(axis=3)  # [2, 3, rows]
@@ -88,7 +89,7 @@ def misaligned(scene: Scene) -> Iterator[Finding]:
 
 def _is_arranged(scene: Scene, layer: Layer) -> bool:
     """Turned things, backdrops and decorations that bleed are placed by eye, not on lines."""
-    if layer.rotation or not is_visible(layer) or is_backdrop(scene, layer):
+    if layer.rotation or not is_visible(layer) or is_backdrop(scene, layer) or is_ornament(layer):
         return False
     left, top, right, bottom = layer.box.edges
     bleeds = max(-left, -top, right - scene.page.width, bottom - scene.page.height) > scene.unit

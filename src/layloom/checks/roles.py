@@ -4,6 +4,7 @@ from layloom.document import Rect
 from layloom.document.kinds import BACKGROUND_KINDS
 from layloom.render.scene import Layer, Scene
 
+_QUOTES = "\"'\u2018\u2019\u201c\u201d\u201e "
 _FAINT = 0.3  # Opacity up to which words are a texture.
 _DISPLAY = 100  # Scene units: type a quarter as tall as the canvas's shorter side is a picture more than a message.
 
@@ -18,7 +19,13 @@ def is_blank(layer: Layer) -> bool:
 
 def is_reading(layer: Layer) -> bool:
     """Whether it holds words that someone is meant to read, or keeps a place for them."""
-    return (bool(layer.lines) or layer.element.is_text) and layer.opacity > _FAINT and is_visible(layer)
+    has_words = bool(layer.lines) or layer.element.is_text
+    return has_words and layer.opacity > _FAINT and is_visible(layer) and not is_ornament(layer)
+
+
+def is_ornament(layer: Layer) -> bool:
+    """A lone quotation mark, which covers little of its line and is hung by eye."""
+    return len(layer.lines) == 1 and layer.fill is None and not layer.lines[0].text.strip(_QUOTES)
 
 
 def is_display(scene: Scene, layer: Layer) -> bool:

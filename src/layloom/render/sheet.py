@@ -56,9 +56,9 @@ def contact_sheet(
     typesetter, size = Typesetter(fonts), _CAPTION * side
     parts = [rect(Rect(0, 0, width, height), _PAPER)]
     for tile, place in zip(tiles, places, strict=True):
-        for spread in (0.002 * side, 0.005 * side, 0.009 * side, 0.014 * side):
+        for spread in (side * step / 600 for step in range(1, 9)):
             parts.append(
-                rect(inset(place._replace(y=place.y + spread / 2), -spread, -spread), faded(INK, 0.03), spread)
+                rect(inset(place._replace(y=place.y + spread / 2), -spread, -spread), faded(INK, 0.012), spread)
             )
         parts.append(
             typesetter.caption(tile.caption, place.x, place.bottom + 0.6 * size, size, faded(INK, 0.75), place.width)[0]
