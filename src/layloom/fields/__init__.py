@@ -1,0 +1,1 @@
+"""The field schema; pages as arrays; masks."""

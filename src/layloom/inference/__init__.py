@@ -1,0 +1,1 @@
+"""Model folders, and sampling from them without PyTorch."""

@@ -1,0 +1,50 @@
+"""A model folder's `config.json`."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from layloom.document import InputError, located
+from layloom.fields.schema import Schema
+from layloom.formats.documents import parse_json
+
+VERSION = 1
+CONFIG, WEIGHTS, NETWORK, BOXES, CARD = "config.json", "weights.safetensors", "network.onnx", "boxes.onnx", "README.md"
+SHIPPED = Path(__file__).parent.parent / "weights" / "default"
+
+
+class NetworkConfig(msgspec.Struct, frozen=True):
+    """The defaults are the paper's."""
+
+    width: int = 256
+    depth: int = 4
+    heads: int = 8
+    hidden: int = 512
+    dropout: float = 0.1
+    box_width: int = 128
+
+
+class ModelConfig(msgspec.Struct, frozen=True, kw_only=True):
+    version: int = VERSION
+    network: NetworkConfig
+    training: dict[str, Any] = {}  # How it was made; nothing depends on this.
+    schema: Schema
+
+
+def model_folder(name: str | PathLike[str]) -> Path:
+    return SHIPPED if name == "default" else Path(name)
+
+
+def read_config(folder: Path) -> ModelConfig:
+    with located(folder):
+        if not (folder / CONFIG).is_file():
+            raise InputError(f"not a model folder, as it has no {CONFIG}; the shipped model is called 'default'")
+        data = parse_json((folder / CONFIG).read_bytes())
+        if isinstance(data, dict) and data.get("version") != VERSION:
+            raise InputError(f"model version {data.get('version')!r} is not one that this Layloom reads ({VERSION})")
+        try:
+            return msgspec.convert(data, ModelConfig)
+        except msgspec.ValidationError as error:
+            raise InputError(f"{CONFIG}: {error}") from None

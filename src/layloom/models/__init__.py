@@ -1,0 +1,1 @@
+"""Networks. Everything here needs PyTorch."""

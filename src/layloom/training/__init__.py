@@ -1,0 +1,1 @@
+"""One training loop, and its recipes. Everything here needs the `train` extra."""

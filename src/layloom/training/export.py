@@ -1,0 +1,103 @@
+"""Writing a model folder, and reading its weights back."""
+
+import copy
+import logging
+import shutil
+import tempfile
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import onnx
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
+
+from layloom.document import InputError
+from layloom.fields.pairs import PLANES
+from layloom.inference.config import BOXES, CARD, CONFIG, NETWORK, WEIGHTS, ModelConfig, read_config
+from layloom.models.flexdm import FlexDM
+from layloom.models.flexdm.tables import Table
+
+_FILES = (CONFIG, WEIGHTS, NETWORK, BOXES, CARD)
+
+
+def load_network(folder: Path) -> FlexDM:
+    config = read_config(folder)
+    network = FlexDM(config.schema, config.network)
+    try:
+        network.load_state_dict(load_file(folder / WEIGHTS))
+    except (OSError, RuntimeError, SafetensorError):
+        raise InputError(f"{folder}: {WEIGHTS} is missing, damaged or of another model") from None
+    return network
+
+
+def require_writable(folder: Path) -> None:
+    """Refuse, before any training, a path that holds something other than a model."""
+    if folder.exists() and not (folder.is_dir() and ((folder / NETWORK).exists() or not any(folder.iterdir()))):
+        raise InputError(f"{folder}: this exists and is not a model folder; choose another name")
+
+
+def write_model(folder: Path, network: FlexDM, training: dict[str, Any], card: str) -> None:
+    """Build the folder aside, then swap it in."""
+    network = copy.deepcopy(network).cpu().eval()
+    config = ModelConfig(network=network.config, training=training, schema=network.schema)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}-") as aside:
+        new = Path(aside, "new")
+        if folder.exists():  # Whatever else the person keeps there stays.
+            shutil.copytree(folder, new, ignore=lambda at, _: _FILES if Path(at) == folder else ())
+        new.mkdir(exist_ok=True)
+        (new / CONFIG).write_bytes(msgspec.json.encode(config))
+        (new / CARD).write_text(card, encoding="utf-8")
+        (new / WEIGHTS).write_bytes(save({name: tensor.half() for name, tensor in network.state_dict().items()}))
+        _export_graphs(network, new)
+        if folder.exists():
+            folder.rename(Path(aside, "old"))
+        new.rename(folder)
+
+
+def _export_graphs(network: FlexDM, folder: Path) -> None:
+    for module in network.modules():
+        if isinstance(module, Table):
+            module.freeze()
+    tokens = torch.zeros(2, 5, network.schema.width, dtype=torch.int16)
+    inputs = {"tokens": (tokens, {0: "pages", 1: "elements"})}
+    if not network.schema.generative:
+        _export(network, inputs, ["fields"], folder / NETWORK)
+        return
+    inputs["relations"] = (torch.zeros(1, len(PLANES), 5, 5, dtype=torch.bool), {2: "elements", 3: "elements"})
+    _export(network, inputs, ["fields", "context"], folder / NETWORK)
+    inputs = {
+        "context": (torch.zeros(3, 4 * network.config.box_width), {0: "boxes"}),
+        "luck": (torch.zeros(3, 7, 4), {0: "boxes", 1: "draws"}),
+        "allowed": (torch.zeros(3, 4, network.schema.scale("left").bins), {0: "boxes"}),
+        "sharpness": (torch.ones(1), {}),
+    }
+    _export(network.boxes, inputs, ["bins"], folder / BOXES)
+
+
+def _export(
+    module: torch.nn.Module, inputs: dict[str, tuple[torch.Tensor, dict[int, str]]], outputs: Sequence[str], path: Path
+) -> None:
+    """An ONNX graph with 8-bit weights. `inputs` gives an example of each, and the axes that vary."""
+    examples, axes = zip(*inputs.values(), strict=True)
+    logging.disable(logging.WARNING)  # The exporter and the quantiser advise at length on what does not apply here.
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            program = torch.onnx.export(
+                module, examples, input_names=list(inputs), output_names=outputs, dynamic_shapes=axes, verbose=False
+            )
+        assert program is not None
+        graph = program.model_proto
+        del graph.graph.value_info[:]
+        for item in (graph.graph, *graph.graph.node):  # These hold stack traces, with this machine's paths.
+            del item.metadata_props[:]
+        # Seven bits a weight, because 8-bit products saturate on processors without VNNI.
+        quantize_dynamic(graph, path, ["MatMul"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8)
+    finally:
+        logging.disable(logging.NOTSET)
+    onnx.checker.check_model(path)

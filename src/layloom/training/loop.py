@@ -1,0 +1,140 @@
+"""The training loop."""
+
+import itertools
+import math
+import os
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import torch
+from torch import Tensor
+from torch.utils.data import DataLoader
+
+from layloom.fields.masks import Examples
+from layloom.models.flexdm import FlexDM
+from layloom.training.feed import Feed
+from layloom.training.recipes import Masking, Recipe
+
+_VALIDATIONS = 10
+_CHECKPOINT_SECONDS = 60
+_WARM_UP = 0.03
+
+
+@dataclass(frozen=True)
+class Budget:
+    """A run ends at whichever comes first, and the learning rate is fitted to that."""
+
+    steps: float = math.inf
+    seconds: float = math.inf
+
+
+@dataclass
+class Record:
+    """Where a run stands."""
+
+    step: int = 0
+    pages: int = 0
+    seconds: float = 0.0
+    progress: float = 0.0
+    loss: float | None = None
+    validations: list[dict[str, float]] = field(default_factory=list)
+
+
+def default_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Only where the hardware has it: emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()
+
+
+class Trainer:
+    def __init__(self, network: FlexDM, recipe: Recipe, device: torch.device) -> None:
+        self.network, self.recipe, self.device = network.to(device), recipe, device
+        self.record = Record()
+        self.best: dict[str, Tensor] = {}
+        self._autocast = torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))
+        self._attributes = set(network.schema.group("ATTR"))
+        groups = [
+            {"params": [p for p in network.parameters() if p.ndim > 1], "weight_decay": recipe.weight_decay},
+            {"params": [p for p in network.parameters() if p.ndim <= 1], "weight_decay": 0.0},
+        ]
+        self.optimizer = torch.optim.AdamW(groups, recipe.learning_rate, betas=(0.9, 0.98), fused=True)
+
+    def run(
+        self, train: Feed, val: Feed | None, budget: Budget, report: Callable[[Record], None], save: Callable[[], None]
+    ) -> None:
+        """Train from wherever `record` stands, and leave the network with the weights that validated best."""
+        record = self.record
+        saved = record.seconds
+        started = time.monotonic() - record.seconds
+        for examples in self._batches(train):
+            for group in self.optimizer.param_groups:
+                group["lr"] = self.recipe.learning_rate * _schedule(max(record.progress, 0.5 / budget.steps))
+            loss = self.step(examples)
+            record.step += 1
+            record.pages += len(examples.inputs)
+            record.seconds = time.monotonic() - started
+            record.progress = min(1, max(record.step / budget.steps, record.seconds / budget.seconds))
+            if val and record.progress * _VALIDATIONS >= len(record.validations) + 1:
+                self._validate(val)
+            if record.step % 20 == 1 or record.progress == 1:  # Reading the loss makes the CPU wait for the GPU.
+                record.loss = loss.item() if record.loss is None else 0.8 * record.loss + 0.2 * loss.item()
+                report(record)
+            if record.progress == 1:
+                break
+            if record.seconds - saved > min(_CHECKPOINT_SECONDS, record.seconds / record.progress / _VALIDATIONS):
+                save()
+                saved = record.seconds
+        if self.best:
+            self.network.load_state_dict(self.best)
+
+    def step(self, examples: Examples) -> Tensor:
+        with self._autocast:
+            loss = self._total(self.network.losses(examples)) / int(examples.present.sum())
+        self.optimizer.zero_grad()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, foreach=True)
+        self.optimizer.step()
+        return loss.detach()
+
+    def _total(self, losses: dict[str, Tensor]) -> Tensor:
+        weight = self.recipe.attribute_weight
+        return torch.stack([loss * weight if name in self._attributes else loss for name, loss in losses.items()]).sum()
+
+    def _batches(self, feed: Feed) -> Iterator[Examples]:
+        def keys() -> Iterator[tuple[int, Masking]]:
+            return ((step, self.recipe.masking(self.record.progress)) for step in itertools.count(self.record.step))
+
+        if self.device.type == "cpu":  # The network needs every core.
+            return map(feed.__getitem__, keys())
+        workers = min(3, (os.cpu_count() or 1) - 1)
+        return iter(DataLoader(feed, batch_size=None, sampler=keys(), num_workers=workers))
+
+    @torch.no_grad()
+    def _validate(self, feed: Feed) -> None:
+        """The loss per element, in all and by field, under the same masks every time."""
+        self.network.eval()
+        sums: Counter[str] = Counter()
+        elements = 0
+        for step in range(len(feed)):
+            examples = feed[step, self.recipe.masking(1)]
+            with self._autocast:
+                losses = self.network.losses(examples)
+            sums.update({name: loss.item() for name, loss in (losses | {"loss": self._total(losses)}).items()})
+            elements += int(examples.present.sum())
+        self.network.train()
+        scores = {name: round(total / elements, 4) for name, total in sums.items()}
+        if self.recipe.keep_best and all(scores["loss"] <= earlier["loss"] for earlier in self.record.validations):
+            self.best = {name: tensor.clone() for name, tensor in self.network.state_dict().items()}
+        self.record.validations.append({"step": self.record.step, **scores})
+
+
+def _schedule(progress: float) -> float:
+    """A short rise, then a straight fall to nothing."""
+    return min((progress + 1e-3) / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
