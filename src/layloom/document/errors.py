@@ -67,6 +67,17 @@ def located(place: object) -> Iterator[None]:
         raise
 
 
+@contextmanager
+def needing(extra: str) -> Iterator[None]:
+    """Turn a failed import into the name of the extra that supplies it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MissingExtraError(
+            f"{error.name} is missing; in a clone of Layloom, run: pip install -c constraints.txt '.[{extra}]'"
+        ) from None
+
+
 def unknown(what: str, given: str, valid: Iterable[str]) -> InputError:
     """The error for a misspelt name, with the nearest valid spelling."""
     spellings = {name.casefold(): name for name in valid}

@@ -13,6 +13,10 @@ from layloom.document import InputError
 STANDARD_STREAM = Path("-")
 
 
+def file_name(path: Path) -> str:
+    return "standard input" if path == STANDARD_STREAM else str(path)
+
+
 @contextmanager
 def reading(path: Path) -> Iterator[BinaryIO]:
     if path == STANDARD_STREAM:

@@ -1,0 +1,3 @@
+from layloom.cli import main
+
+main()

@@ -1,0 +1,120 @@
+"""Deciding colours. The model proposes; these rules keep to a small palette, with every text legible."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from layloom.assist.choosing import Chooser
+from layloom.checks import backdrops, required_contrast
+from layloom.document import Assets, Color, Element, parse_color
+from layloom.document.geometry import Floats, area, intersection
+from layloom.fields.schema import color_points
+from layloom.render.scene import Scene
+from layloom.typography import FontBook
+
+_READABLE = 4.5
+_VISIBLE = 1.15  # The least contrast at which a shape stands apart from what it lies on.
+_REUSE = 1.5  # The logit that a colour gains from being on the page already.
+_PALETTE = 4  # Past this many colours, a new one is much less likely.
+
+
+def decide_colors(chooser: Chooser, fonts: FontBook, assets: Assets) -> None:
+    """From the bottom up: the largest surfaces, the other surfaces, then the words."""
+    for index in chooser.open("opacity"):
+        opacity = (
+            1 if chooser.elements[index].is_text else round(max(chooser.pick(index, "opacity", 1, daring=0.3), 0.3), 1)
+        )
+        chooser.set(index, opacity=opacity)
+    wanting = chooser.open("color")
+    surfaces = [index for index in wanting if not chooser.elements[index].is_text]
+    surfaces.sort(key=lambda index: -chooser.elements[index].rect.area)
+    for group in (surfaces[:1], surfaces[1:2], surfaces[2:]):
+        if group:
+            chooser.look()
+        for index in group:
+            colors, logits = _options(chooser, index)
+            chooser.set(index, color=chooser.draw(colors, logits - 30 * _surface_faults(chooser, index, colors), 1.4))
+    if words := chooser.open("color"):
+        chooser.look()
+        for index in words:
+            chooser.set(index, color=_letter_color(chooser, index, fonts, assets))
+
+
+def _options(chooser: Chooser, index: int) -> tuple[list[str], Floats]:
+    """The model's palette, with each colour that is on the page taking the place of its nearest."""
+    known, logits = chooser.odds(index, "color")
+    colors = list(known) or ["#000000", "#ffffff"]
+    logits = logits.astype(float) if len(known) else np.zeros(2)
+    element = chooser.elements[index]
+    used = {
+        e.color: e for e in chooser.elements if e.color and e.has_field("color") and parse_color(e.color).alpha == 1
+    }
+    if not used:
+        return colors, logits
+    nearest = np.linalg.norm(color_points(list(used))[:, None] - _points(tuple(colors)), axis=-1).argmin(1)
+    # Like things take like colours; in an app, strictly so.
+    kin = 8.0 if chooser.page.effective_domain in ("ui", "document") else 1.0
+    gains = [
+        _REUSE + kin * any(e.color == color and e.kind == element.kind for e in chooser.elements) for color in used
+    ]
+    own = logits[nearest] + gains
+    logits[nearest] = -np.inf
+    return [*colors, *used], np.concatenate([logits - 3 * (len(used) >= _PALETTE), own])
+
+
+def _surface_faults(chooser: Chooser, index: int, colors: Sequence[str]) -> Floats:
+    """[colours]: whether a fill would swallow words whose colour is settled, or vanish into its neighbour."""
+    edges = chooser.page.edges()
+    shared = intersection(edges, edges[index])
+    faults = np.zeros(len(colors))
+    covers = [
+        i
+        for i, e in enumerate(chooser.elements)
+        if i > index and not e.is_text and (e.color is None or e.color or e.image)
+    ]
+    for i in np.flatnonzero(shared > 0.3 * np.minimum(area(edges), area(edges[index]))).tolist():
+        other = chooser.elements[i]
+        if not other.color or i == index:
+            continue
+        ratios = _contrasts(colors, [parse_color(other.color)])[:, 0]
+        if not other.is_text:
+            faults += 0.2 * (ratios < _VISIBLE)
+        elif i > index and not any(j < i and intersection(edges[j], edges[i]) > 0.9 * area(edges[i]) for j in covers):
+            faults += ratios < _READABLE
+    return faults
+
+
+def _letter_color(chooser: Chooser, index: int, fonts: FontBook, assets: Assets) -> str:
+    page, element = chooser.page, chooser.elements[index]
+    colors, logits = _options(chooser, index)
+    under = backdrops(page, element, fonts, assets) or _stand_in_backdrops(chooser, element, fonts, assets)
+    # Aim for the ratio of small print, and settle for what its size needs, or else for the best there is.
+    worst = _contrasts(colors, under, element.opacity or 1).min(1)
+    needed = next((r for r in (_READABLE, required_contrast(page, element, fonts)) if worst.max() >= r), worst.max())
+    return chooser.draw(colors, np.where(worst >= needed, np.maximum(logits, -1e3), -np.inf))
+
+
+def _stand_in_backdrops(chooser: Chooser, element: Element, fonts: FontBook, assets: Assets) -> list[Color]:
+    """What the renderer draws for a picture that is not at hand."""
+    scene = Scene(chooser.page, fonts, assets, only_text=element.id)
+    return list({sample.color for layer in scene.layers if layer.element is element for sample in scene.under(layer)})
+
+
+def _contrasts(colors: Sequence[str], under: Sequence[Color], opacity: float = 1) -> Floats:
+    """[colours, under]"""
+    if opacity < 1:
+        return np.array([[parse_color(c).over(u, opacity).contrast(u) for u in under] for c in colors])
+    ratio = (np.array([_luminance(color) for color in colors])[:, None] + 0.05) / [u.luminance + 0.05 for u in under]
+    ratios: Floats = np.maximum(ratio, 1 / ratio)
+    return ratios
+
+
+@lru_cache(maxsize=4096)
+def _luminance(color: str) -> float:
+    return parse_color(color).luminance
+
+
+@lru_cache(maxsize=4)
+def _points(colors: tuple[str, ...]) -> Floats:
+    return color_points(colors)

@@ -1,0 +1,178 @@
+"""From a request to a task: which fields are open, and what a new layout should keep of the old."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from layloom.document import UNSET, Assets, Element, InputError, Page, Relation, parse_relations
+from layloom.document.errors import unknown
+from layloom.document.geometry import area, intersection
+from layloom.document.kinds import BACKGROUND_KINDS, PICTURE_KINDS, TYPE_FIELDS, UI_FIELDS
+from layloom.document.page import MAX_ELEMENTS
+from layloom.document.relations import RelationLike, resolve_id
+from layloom.document.validate import fresh_id
+from layloom.fields.order import reading_places
+from layloom.proposers import Task
+from layloom.render.pictures import swatch
+
+_FONT = ("font", "font_weight", "font_size")
+MASKS = {
+    "layout": ("box",),
+    "position": ("position",),
+    "font": _FONT,
+    "color": ("color",),
+    "style": (*_FONT, "color", "align", "line_height", "opacity"),
+}
+_DECIDABLE = ("text", *TYPE_FIELDS, "color", "opacity", *UI_FIELDS)
+_READ_AHEAD = 4  # Each text is tied to this many after it, which orders rows of a few without relating every pair.
+
+
+@dataclass(frozen=True)
+class Request:
+    """What `fill` or `tidy` is asked to do to each page."""
+
+    masks: Sequence[str] = ()
+    only: Sequence[str] = ()
+    lock: Sequence[str] = ()
+    add: int = 0
+    relations: Sequence[RelationLike] = ()
+    margin: float = 0.0
+    gap: float = 0.0
+    alternatives: int = 1
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for mask in self.masks:
+            if mask not in MASKS:
+                raise unknown("mask", mask, MASKS)
+        if not 0 <= self.add <= MAX_ELEMENTS:
+            raise InputError(f"the number of elements to add must be from 0 to {MAX_ELEMENTS:,}")
+        if not 1 <= self.alternatives <= 64:
+            raise InputError("the number of alternatives must be from 1 to 64")
+        if self.seed < 0:
+            raise InputError("the seed must be 0 or more")
+
+    def held(self, page: Page) -> set[str]:
+        """The ids that `only`, `lock` and the `locked` key put out of reach."""
+        ids = dict.fromkeys(page.ids)
+        held = {resolve_id(name, ids) for name in self.lock} | {e.id for e in page.elements if e.locked}
+        return held | (ids.keys() - {resolve_id(name, ids) for name in self.only}) if self.only else held
+
+    def stated_on(self, page: Page) -> Page:
+        """The page with the request's relations after its own."""
+        if not self.relations:
+            return page
+        return page.replace(relations=tuple(dict.fromkeys((*page.stated, *parse_relations(self.relations, page.ids)))))
+
+
+def open_fields(page: Page, request: Request, assets: Assets) -> Task:
+    if request.only and not request.masks:
+        raise InputError("'only' says where a mask applies, so give a mask too")
+    if len(page.elements) + request.add > MAX_ELEMENTS:
+        raise InputError(f"a page holds at most {MAX_ELEMENTS:,} elements")
+    held, taken = request.held(page), set(page.ids)
+    added = [Element(id=fresh_id("new", taken), type=None) for _ in range(request.add)]
+    before = request.stated_on(page.with_elements([*page.elements, *added]))
+    related = {name for relation in before.stated for name in (relation.a, relation.b)}
+    fields = {name for mask in request.masks for name in MASKS[mask]}
+
+    def opened(element: Element) -> Element:
+        # A backdrop that nothing is said about has one sensible place.
+        is_backdrop = element.id not in related and _is_backdrop(element, page)
+        if is_backdrop and not element.is_placed:
+            element = element.replace(box=tuple(page.canvas))
+        names = set() if element.id in held else fields - {"box", "position"} if is_backdrop else fields
+        return without_idle_nulls(_masked(element, names))
+
+    after = before.with_elements(map(opened, before.elements))
+    moved = {a.id for a, b in zip(after.elements, before.elements, strict=True) if b.is_placed and not a.is_placed}
+    order = _reading_order(before) if moved else range(len(after.elements))
+    keep = (*_text_order(before, order, moved), *_text_on_shapes(before, moved)) if moved else ()
+    return Task(after, order, keep, _aspects(before, after, assets))
+
+
+def _is_backdrop(element: Element, page: Page) -> bool:
+    if not element.is_placed:
+        return element.kind == "background" and element.parts == (None,) * 4 and not element.parent
+    covered = intersection(np.array(element.rect.edges), np.array(page.canvas.edges)) / page.canvas.area
+    return element.kind in {"shape", *PICTURE_KINDS, *BACKGROUND_KINDS} and bool(covered > 0.98)
+
+
+def _masked(element: Element, names: Collection[str]) -> Element:
+    if "box" in names:
+        element = element.replace(box=None)
+    elif "position" in names:
+        element = element.replace(box=(None, None, *element.parts[2:]))
+    applies = {name: element.has_field(name) for name in names if name in _DECIDABLE}
+    # A mask changes paint that is there. It does not paint what was clear, or recolour a picture.
+    applies["opacity"] = "opacity" in names and element.opacity is not UNSET
+    if "color" in names and not element.is_text:
+        painted = element.color is not UNSET or element.kind in ("shape", "background")
+        applies["color"] &= painted and not element.image
+    return element.replace(**{name: None for name in applies if applies[name]})
+
+
+def without_idle_nulls(element: Element) -> Element:
+    """Drop each `null` that asks for nothing: a field that the type lacks, or one that is never decided."""
+    idle = [name for name in ("rotation", "parent", "locked", "image", "alt") if getattr(element, name) is None]
+    if element.type is not None:
+        idle += [name for name in _DECIDABLE if getattr(element, name) is None and not element.has_field(name)]
+    return element.replace(**dict.fromkeys(idle, UNSET)) if idle else element
+
+
+def _reading_order(page: Page) -> list[int]:
+    """Placed elements as they are read, among their kind of thing; the others where the list has them."""
+    placed = np.flatnonzero([element.is_placed for element in page.elements])
+    is_text = np.array([page.elements[i].is_text for i in placed])
+    kinds = np.where(is_text, "text", [page.elements[i].kind for i in placed])
+    places = reading_places(page.edges()[placed], kinds[:, None] == kinds, page.effective_domain == "document")
+    order = np.arange(len(page.elements))
+    order[placed] = placed[np.argsort(places)]
+    return [int(index) for index in order]
+
+
+def _text_order(page: Page, order: Sequence[int], moved: Collection[str]) -> list[Relation]:
+    texts = [e for i in order if (e := page.elements[i]).is_text and e.is_placed and not e.rotation]
+    relations = []
+    for place, first in enumerate(texts):
+        for second in texts[place + 1 : place + 1 + _READ_AHEAD]:
+            if first.id not in moved and second.id not in moved:
+                continue
+            a, b = first.rect, second.rect
+            if a.bottom - b.y <= min(a.height, b.height) / 2:
+                relations.append(Relation(first.id, "above", second.id))
+            elif a.right - b.x <= min(a.width, b.width) / 2:
+                relations.append(Relation(first.id, "left_of", second.id))
+                if page.effective_domain != "document":  # Side by side is an order only while they share a row.
+                    level = abs(a.y - b.y) < abs(a.center_y - b.center_y)
+                    relations.append(Relation(first.id, "align_top" if level else "align_center_y", second.id))
+    return relations
+
+
+def _text_on_shapes(page: Page, moved: Collection[str]) -> list[Relation]:
+    """Each text with the smallest thing that it lies on."""
+    edges = page.edges()
+    areas = area(edges)
+    is_surface = np.array([not e.is_text and e.is_placed and not _is_backdrop(e, page) for e in page.elements])
+    relations = []
+    for i, text in enumerate(page.elements):
+        under = is_surface[:i] & (intersection(edges[:i], edges[i]) >= 0.85 * areas[i])
+        if text.is_text and under.any():
+            shape = page.elements[int(np.where(under, areas[:i], np.inf).argmin())]
+            if text.id in moved or shape.id in moved:
+                relations.append(Relation(shape.id, "contains", text.id))
+    return relations
+
+
+def _aspects(before: Page, after: Page, assets: Assets) -> dict[str, float]:
+    """The shapes to keep: a picture's own, and what an icon or a piece of artwork had."""
+    aspects = {}
+    for old, element in zip(before.elements, after.elements, strict=True):
+        if None not in element.parts[2:] or element.kind in BACKGROUND_KINDS:
+            continue
+        if element.image and (pixels := swatch(assets, element.image)):
+            aspects[element.id] = pixels.width / pixels.height
+        elif old.is_placed and old.rect.area and element.kind in {"shape", "icon", *PICTURE_KINDS}:
+            aspects[element.id] = old.rect.width / old.rect.height
+    return aspects

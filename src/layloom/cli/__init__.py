@@ -1,0 +1,32 @@
+"""The `layloom` command."""
+
+import signal
+import sys
+
+import typer
+
+from layloom.cli import changing, learning, looking
+from layloom.cli.terminal import fail
+from layloom.document import LayloomError
+
+app = typer.Typer(
+    help="Decide what a design leaves open, obeying the relations that you state.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    *(changing.fill, changing.tidy, looking.check, looking.inspect, looking.relations, changing.convert),
+    *(learning.train, learning.evaluate, looking.schema),
+):
+    app.command()(command)
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that partial files are removed.
+    try:
+        app(prog_name="layloom")
+    except LayloomError as error:
+        fail(error)
+        sys.exit(2)

@@ -1,0 +1,94 @@
+"""Commands that write a design."""
+
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from layloom import api
+from layloom.cli import options
+from layloom.cli.delivery import Delivery
+from layloom.cli.terminal import errors_as_json
+
+
+def fill(
+    source: options.In,
+    output: options.Out,
+    mask: Annotated[
+        list[str] | None, typer.Option(metavar="layout|position|style|font|color", help="Open these fields first.")
+    ] = None,
+    only: options.Only = None,
+    lock: options.Lock = None,
+    add: Annotated[int, typer.Option(metavar="N", help="Add this many new elements.")] = 0,
+    relation: options.Relation = None,
+    relations: options.Relations = None,
+    margin: options.Margin = 0,
+    gap: options.Gap = 0,
+    n: options.Count = None,
+    seed: options.Seed = 0,
+    model: options.Model = "default",
+    page: options.PageNumber = None,
+    fonts: options.Fonts = None,
+    as_json: options.Json = False,
+) -> None:
+    """Decide every null: boxes, fonts, colours, or whole elements."""
+    with errors_as_json(as_json):
+        job = partial(
+            api.fill,
+            mask=options.listed(mask),
+            only=options.listed(only),
+            lock=options.listed(lock),
+            add=add,
+            relations=options.stated(relation, relations),
+            margin=margin,
+            gap=gap,
+            n=1 if n is None else n,
+            seed=seed,
+            model=model,
+            fonts=fonts or (),
+        )
+        Delivery(source, output, page, fonts or [], n, report="json" if as_json else "findings").run(job)
+
+
+def tidy(
+    source: options.In,
+    output: options.Out,
+    only: options.Only = None,
+    lock: options.Lock = None,
+    relation: options.Relation = None,
+    relations: options.Relations = None,
+    margin: options.Margin = 0,
+    gap: options.Gap = 0,
+    n: options.Count = None,
+    seed: options.Seed = 0,
+    model: options.Model = "default",
+    page: options.PageNumber = None,
+    fonts: options.Fonts = None,
+    as_json: options.Json = False,
+) -> None:
+    """Keep the arrangement; mend alignment, spacing, collisions and text fit."""
+    with errors_as_json(as_json):
+        job = partial(
+            api.tidy,
+            only=options.listed(only),
+            lock=options.listed(lock),
+            relations=options.stated(relation, relations),
+            margin=margin,
+            gap=gap,
+            n=1 if n is None else n,
+            seed=seed,
+            model=model,
+            fonts=fonts or (),
+        )
+        Delivery(source, output, page, fonts or [], n, report="json" if as_json else "changes").run(job)
+
+
+def convert(
+    source: options.In,
+    output: options.Out,
+    wireframe: Annotated[bool, typer.Option("--wireframe", help="Draw labelled boxes.")] = False,
+    page: options.PageNumber = None,
+    fonts: options.Fonts = None,
+) -> None:
+    """Write a design in the format that OUT's extension names, with no model."""
+    Delivery(source, output, page, fonts or [], wireframe=wireframe).run(lambda design: [design])

@@ -1,0 +1,81 @@
+"""Loading and saving designs, in the format that a file's extension names."""
+
+import filecmp
+from pathlib import Path
+
+from layloom.document import Assets, Design, InputError, Page, Source, located, page_to_dict
+from layloom.formats.documents import LINES_SUFFIXES, MAX_BYTES, is_lines, json_line, page_json, parse_page, read_pages
+from layloom.formats.files import STANDARD_STREAM, file_name, reading, write_bytes
+from layloom.render import Tile, contact_sheet, flow, to_png, to_svg
+from layloom.typography import FontBook
+
+_READ = (".json", *LINES_SUFFIXES)
+_WRITTEN = (*_READ, ".svg", ".png")
+
+
+def load(path: Path) -> Design:
+    assets = Assets(path.absolute().parent)
+    if is_lines(path):
+        return Design(tuple(read_pages(path)), assets)
+    with located(file_name(path)), reading(path) as stream:
+        _format(path, _READ, "read")
+        data = stream.read(MAX_BYTES + 1)
+        return Design((parse_page(data),), assets, Source(path, data))
+
+
+def output_format(path: Path) -> str:
+    with located(path):
+        return _format(path, _WRITTEN, "write")
+
+
+def save(design: Design, path: Path, fonts: FontBook, *, wireframe: bool = False) -> None:
+    suffix = output_format(path)
+    with located(path):
+        if wireframe and suffix in _READ:
+            raise InputError("a wireframe is a picture; name a .png or .svg file")
+        if suffix in (".json", ".svg") and len(design.pages) != 1:
+            raise InputError(f"it holds one page, not {len(design.pages)}; choose a page, or write .jsonl or .png")
+        if suffix == ".svg":
+            data = to_svg(design.page, design.assets, fonts, wireframe=wireframe).encode()
+        elif suffix == ".png" and len(design.pages) == 1:
+            data = to_png(design.page, design.assets, fonts, wireframe=wireframe)
+        elif suffix == ".png":
+            tiles = (Tile(page, design.assets, str(number)) for number, page in enumerate(design.pages, 1))
+            data = contact_sheet(flow(tiles), fonts, wireframe=wireframe)
+        else:
+            for page in design.pages:
+                carry_pictures(page, design.assets, path)
+            data = (
+                page_json(design.page)
+                if suffix == ".json"
+                else b"".join(json_line(page_to_dict(p)) for p in design.pages)
+            )
+    write_bytes(path, data)
+
+
+def carry_pictures(page: Page, assets: Assets, document: Path) -> None:
+    """A picture's path is relative to its document, so a document saved to another folder takes its pictures along."""
+    if document == STANDARD_STREAM:
+        return
+    folder = document.absolute().parent.resolve()
+    for name in dict.fromkeys(element.image for element in page.elements if element.image):
+        source = assets.path(name)
+        if source is None and name not in assets.embedded:
+            continue
+        target = (folder / name.replace("\\", "/")).resolve()
+        if target == source or not target.is_relative_to(folder):
+            continue
+        if not target.exists():
+            write_bytes(target, assets.read(name) or b"")
+        elif not (filecmp.cmp(source, target) if source else target.read_bytes() == assets.read(name)):
+            raise InputError(f"{target} is not the picture that this design uses; move it, or save to another folder")
+
+
+def _format(path: Path, suffixes: tuple[str, ...], verb: str) -> str:
+    suffix = ".json" if path == STANDARD_STREAM else path.suffix.lower()
+    if suffix not in suffixes:
+        known = ", ".join(name for name in suffixes if name != ".ndjson")
+        raise InputError(
+            f"cannot {verb} {f'{suffix} files' if suffix else 'a file with no extension'}; use one of {known}"
+        )
+    return suffix
