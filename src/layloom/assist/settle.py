@@ -6,22 +6,23 @@ from types import MappingProxyType
 import numpy as np
 
 from layloom.assist.guides import find_guides
-from layloom.assist.spacing import find_spacing, text_aims, text_sizes
+from layloom.assist.spacing import find_spacing, least_sizes, text_aims, text_sizes
 from layloom.constraints import Rules, place, solve, wishes_for
 from layloom.constraints.meaning import with_canvas
-from layloom.constraints.rows import NO_ROWS, Rows, at_least_long, at_most, join
+from layloom.constraints.rows import NO_ROWS, Rows, at_most, join
 from layloom.document import Page, Relation
 from layloom.document.geometry import Floats
 from layloom.typography import FontBook
 
 _NOISE = 0.004  # Half a step of the model's grid.
 _SLIGHT = 0.012  # A step and a half.
+_AIR = 0.025  # What growing text leaves of the room around it, if there was as much.
 _ROUNDS = 3  # Of measuring text. A box that the solver narrows may need another line.
 
 _GUIDE_COST = 4.0
+_AIR_COST = 5.0
 _ASPECT_COST = 12.0
 _KEEP_COST = 20.0
-_LEAST_SIZE_COST = 40.0
 
 
 def settle(
@@ -39,7 +40,7 @@ def settle(
     if not rules.decided.any():
         return place(draft, rules, solve(rules, rules.honour(with_canvas(draft))))
     shapes = _aspect_rows(aspects, rules)
-    least = _least_sizes(draft, rules)
+    least = least_sizes(draft, rules)
     layout = _shaped(rules.honour(with_canvas(draft)), shapes, rules)
 
     # Alignments and collisions mean something only once the boxes are on the right sides of each other.
@@ -48,7 +49,7 @@ def settle(
         layout = solve(Rules(rules.page, rules.margin) if rules.gap else rules, layout, kept, least).layout
         kept = kept.only(kept.excess(layout) < _NOISE)
 
-    guides = find_guides(layout, [element.kind for element in draft.elements], rules.given, _NOISE)
+    guides = find_guides(layout, rules, _NOISE)
     layout = guides.layout
     spacing = find_spacing(layout, rules, _SLIGHT)
     wishes = join([kept, guides.wishes(_GUIDE_COST), spacing.wishes()])
@@ -57,7 +58,7 @@ def settle(
     drafted = (layout[:-1, 2:] - layout[:-1, :2]) * rules.scale
     needed = text_sizes(draft, fonts, drafted[:, 0].tolist())
     for _ in range(_ROUNDS):
-        air = spacing.air(layout) if (needed > drafted).any() else NO_ROWS
+        air = spacing.air(layout, _AIR, _AIR_COST) if (needed > drafted).any() else NO_ROWS
         page = place(draft, rules, solve(rules, layout, wishes, join([aims, air, text_aims(needed, rules)])))
         now = text_sizes(page, fonts, [element.rect.width for element in page.elements]) if needed.any() else needed
         if (now <= np.maximum(needed, [element.rect[2:] for element in page.elements])).all():
@@ -87,14 +88,3 @@ def _shaped(layout: Floats, shapes: Rows, rules: Rules) -> Floats:
         change = -excess / weights[2 * axis]
         layout[box, axis::2] += np.array([0, 1] if rules.given[box, axis] else [-0.5, 0.5]) * change
     return layout
-
-
-def _least_sizes(draft: Page, rules: Rules) -> Rows:
-    """Nothing is too small to see or tap, though a rule may be thin and a page of print has small lines."""
-    side = rules.scale.min()
-    least = 0.008 * side if draft.effective_domain == "document" else np.clip(16, 0.015 * side, 0.025 * side)
-    is_rule = [e.kind == "shape" and max(e.rect[2:]) > 8 * max(min(e.rect[2:]), least / 2) for e in draft.elements]
-    boxes, axis = np.nonzero(~rules.given[:-1, 2:] & ~np.array(is_rule)[:, None])
-    return at_least_long(
-        4 * boxes + axis, np.ceil(least / rules.unit) * rules.unit / rules.scale[axis], _LEAST_SIZE_COST
-    )

@@ -4,22 +4,21 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from layloom.constraints import Rules
 from layloom.constraints.meaning import Ints
-from layloom.constraints.rows import Rows, at_least_long, at_most, join
+from layloom.constraints.rows import Rows, at_least_long, at_most
 from layloom.document import Element, Page
 from layloom.document.geometry import Floats, area
 from layloom.typography import FontBook, longest_word, measure
 from layloom.typography.wrapping import LABEL_KINDS
 
 # The price of each wish, against 2 for moving a box. Of two that compete, the dearer wins.
-_AIR_COST = 5.0
 _LAYERING_COST = 25.0
+_LEAST_SIZE_COST = 40.0
 _TEXT_FIT_COST = 50.0
 _LEGIBILITY_COST = 80.0
-
-_MOST_AIR = 0.025  # Of the canvas: what a growing box leaves of the room around it, if there was as much.
 
 
 class Spacing(NamedTuple):
@@ -32,16 +31,19 @@ class Spacing(NamedTuple):
     def wishes(self) -> Rows:
         return at_most([(self.before, 1), (self.after, -1)], 0, self.cost)
 
-    def air(self, layout: Floats) -> Rows:
-        """Aims that keep some of the padding and the gaps that this layout has."""
-        room = np.clip(layout.ravel()[self.after] - layout.ravel()[self.before], 0, _MOST_AIR)
-        return at_most([(self.before, 1), (self.after, -1)], -room, _AIR_COST)
+    def air(self, layout: Floats, most: float, cost: float) -> Rows:
+        """Aims that keep the padding and the gaps that this layout has, up to `most`."""
+        room = np.clip(layout.ravel()[self.after] - layout.ravel()[self.before], 0, most)
+        return at_most([(self.before, 1), (self.after, -1)], -room, cost)
 
 
-def find_spacing(layout: Floats, rules: Rules, slight: float, *, part_text: bool = True) -> Spacing:
+def find_spacing(
+    layout: Floats, rules: Rules, slight: float, *, part_text: float = np.inf, collisions: Sequence[Sequence[str]] = ()
+) -> Spacing:
     """Read the arrangement of `layout`, taking an overlap or an overhang of up to `slight` for a slip.
 
-    Boxes that overlap by more are layered on purpose, unless both are text and `part_text` is set.
+    Boxes that overlap by more are layered on purpose, unless they are a pair in `collisions`, or both are text and
+    overlap by no more than `part_text`.
     """
     elements, boxes = rules.page.elements, layout[:-1]
     count = len(boxes)
@@ -56,18 +58,28 @@ def find_spacing(layout: Floats, rules: Rules, slight: float, *, part_text: bool
     required = np.zeros((count + 1, count + 1), bool)
     required[tuple(rules.nesting.T)] = True
     layered = required[:-1, :-1] | (holds & is_frame[:, None])
-    lettering = is_text[:, None] & is_text & ~layered & ~layered.T & part_text
-    holds = (holds & ~lettering & ~layered.T) | layered
+    lettering = is_text[:, None] & is_text & ~layered & ~layered.T
+    holds &= ~lettering
+    clash = lettering & (depth <= part_text)
+    for pair in collisions:
+        top, under = (rules.index[name] for name in pair)
+        # Words that are mostly on something, yet across its edge, belong on it.
+        astride = is_text[top] and not is_text[under] and under < top and rank[under] < rank[top]
+        if astride and overhang[under, top] <= depth[under, top]:
+            holds[under, top] = True
+        elif not required[top, under] and not required[under, top]:
+            clash[top, under] = clash[under, top] = True
+    holds = ((holds & ~layered.T) | layered) & ~clash
 
     movable = rules.decided[:-1, None] | rules.decided[:-1]
     outer, inner = np.nonzero(holds & movable)
     near = depth > -3 / np.sqrt(count + 1)  # Boxes further apart will not meet, and a large page has millions of pairs.
-    a, b = np.nonzero(np.triu(((depth <= slight) | lettering) & near & movable & ~holds & ~holds.T, 1))
+    a, b = np.nonzero(np.triu(((depth <= slight) | clash) & near & movable & ~holds & ~holds.T, 1))
     ends, starts = _nearest_sides(a, b, reach, layout, rules)
     return Spacing(
         np.concatenate([4 * outer, 4 * outer + 1, 4 * inner + 2, 4 * inner + 3, ends]),
         np.concatenate([4 * inner, 4 * inner + 1, 4 * outer + 2, 4 * outer + 3, starts]),
-        np.append(np.full(4 * len(outer), _LAYERING_COST), np.where(lettering[a, b], _LEGIBILITY_COST, _LAYERING_COST)),
+        np.append(np.full(4 * len(outer), _LAYERING_COST), np.where(clash[a, b], _LEGIBILITY_COST, _LAYERING_COST)),
     )
 
 
@@ -84,6 +96,17 @@ def _nearest_sides(a: Ints, b: Ints, reach: Floats, layout: Floats, rules: Rules
     return 4 * first[pairs, order] + axis + 2, 4 * second[pairs, order] + axis
 
 
+def least_sizes(draft: Page, rules: Rules) -> Rows:
+    """Nothing is too small to see or tap, though a rule may be thin and a page of print has small lines."""
+    side = rules.scale.min()
+    least = 0.008 * side if draft.effective_domain == "document" else np.clip(16, 0.015 * side, 0.025 * side)
+    is_rule = [e.kind == "shape" and max(e.rect[2:]) > 8 * max(min(e.rect[2:]), least / 2) for e in draft.elements]
+    boxes, axis = np.nonzero(~rules.given[:-1, 2:] & ~np.array(is_rule)[:, None])
+    return at_least_long(
+        4 * boxes + axis, np.ceil(least / rules.unit) * rules.unit / rules.scale[axis], _LEAST_SIZE_COST
+    )
+
+
 def text_sizes(page: Page, fonts: FontBook, widths: Sequence[float]) -> Floats:
     """[elements, 2]: the least width, and the height at the given width or that one, that the set text needs."""
     sizes = np.zeros((len(page.elements), 2))
@@ -94,11 +117,11 @@ def text_sizes(page: Page, fonts: FontBook, widths: Sequence[float]) -> Floats:
     return sizes
 
 
-def text_aims(sizes: Floats, rules: Rules, cost: float = _TEXT_FIT_COST) -> Rows:
-    """Aims for the open sizes to reach `sizes` [elements, 2], which are in canvas units."""
+def text_aims(sizes: Floats, rules: Rules, cost: float = _TEXT_FIT_COST, most: ArrayLike = np.inf) -> Rows:
+    """Aims for the open sizes to reach `sizes` [elements, 2] or `most`, which are in canvas units."""
     boxes, axis = np.nonzero((sizes > 0) & ~rules.given[:-1, 2:])
-    unit = rules.unit
-    return join([at_least_long(4 * boxes + axis, np.ceil(sizes[boxes, axis] / unit) * unit / rules.scale[axis], cost)])
+    lengths = np.minimum(np.ceil(sizes / rules.unit) * rules.unit, most) / rules.scale
+    return at_least_long(4 * boxes + axis, lengths[boxes, axis], cost)
 
 
 def is_set(element: Element) -> bool:

@@ -35,8 +35,8 @@ def any_layout(rules: Rules, needs: Needs, deadline: float) -> Floats:
         return attempt(loose)
     except Clash as clash:
         reasons = _narrow(loose, clash.needs, attempt)
-    order = {reason: position for position, reason in enumerate(rules.page.stated)}
-    reasons.sort(key=lambda reason: order.get(reason, len(order)) if isinstance(reason, Relation) else len(order))
+    order = {relation: position for position, relation in enumerate(rules.page.stated)}
+    reasons.sort(key=lambda r: order[r] if isinstance(r, Relation) else len(order) + rules.index[r.element or CANVAS])
     involved = tuple(dict.fromkeys(name for reason in reasons for name in _elements(reason)))
     raise ConflictError([_describe(reason, rules, involved) for reason in reasons])
 

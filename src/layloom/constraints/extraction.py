@@ -1,11 +1,13 @@
 """Read the relations that a layout has."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from layloom.constraints.conflict import require_feasible
 from layloom.constraints.meaning import SHARED, TOLERANCE, Ints, holds, numbering, parent_rows, with_canvas
-from layloom.document import Page, Relation
+from layloom.constraints.rules import Rules
+from layloom.document import CANVAS, ConflictError, Page, Relation
 from layloom.document.geometry import Floats
 from layloom.document.relations import RelationKind
 
@@ -19,6 +21,12 @@ def extract(page: Page, kinds: Iterable[RelationKind] = ("above", "left_of", "co
     They can always be stated together. For that, a few are left out: those that are true only thanks to the tolerance
     or to a box with no area while contradicting others, and those that keep a parent from holding its child.
     """
+    found = true_relations(page, kinds)
+    return consistent(page, (), found) if any(relation.kind in _MEASURED for relation in found) else found
+
+
+def true_relations(page: Page, kinds: Iterable[RelationKind]) -> list[Relation]:
+    """As `extract`, but equal centres and sizes are not checked against the rest."""
     index = numbering(page)
     names, edges, parents = list(index), with_canvas(page), parent_rows(page, index)
     placed = np.flatnonzero(~np.isnan(edges[:-1]).any(axis=1))
@@ -31,6 +39,21 @@ def extract(page: Page, kinds: Iterable[RelationKind] = ("above", "left_of", "co
             true &= holds(kind, order, parents, a, b)
         found += [Relation(names[i], kind, names[j]) for i, j in placed[np.argwhere(true)].tolist()]
     return found
+
+
+def consistent(page: Page, stated: Sequence[Relation], found: Sequence[Relation]) -> list[Relation]:
+    """`found`, less one relation from each clash that it has with itself or with `stated` once the boxes are open."""
+    blank = page.with_elements(element.replace(box=None) for element in page.elements)
+    kept = {str(relation): relation for relation in found}
+    while True:
+        try:
+            require_feasible(Rules(blank.replace(relations=(*stated, *kept.values()))))
+        except ConflictError as conflict:
+            blamed = [kept[cause.text] for cause in conflict.causes if cause.text in kept]
+            if blamed:
+                del kept[str(max(blamed, key=lambda relation: (relation.b == CANVAS, relation.kind in _MEASURED)))]
+                continue
+        return list(kept.values())
 
 
 def _edge_order(edges: Floats, placed: Ints, parents: Ints) -> Floats:

@@ -118,7 +118,7 @@ def broken(page: Page) -> list[Relation]:
         return []
     index = numbering(page)
     edges, parents = with_canvas(page), parent_rows(page, index)
-    placed = ~np.isnan(edges).any(axis=1)
+    placed = np.isfinite(edges.sum(axis=1))
     a, b = np.array([(index[relation.a], index[relation.b]) for relation in page.stated]).T
     kinds = np.array([relation.kind for relation in page.stated])
     failed = placed[a] & placed[b]

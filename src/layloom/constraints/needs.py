@@ -73,7 +73,7 @@ class Needs:
         """The rows of the chosen way of each of these needs."""
         chosen = np.full(len(self.reasons), NO_CHOICE)
         chosen[np.asarray(needs)] = ways
-        return self.optional[chosen[self.need[self.optional]] == self.way[self.optional]]
+        return np.extract(chosen[self.need[self.optional]] == self.way[self.optional], self.optional)
 
     @cached_property
     def _optional_rows(self) -> Rows:

@@ -4,6 +4,7 @@ import time
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from layloom.constraints.meaning import ROUNDOFF, Bools, Ints
 from layloom.constraints.rows import HARD, Rows, join
@@ -64,11 +65,11 @@ class Program:
         """After a failed solve, rows that cannot hold together."""
         assert self._highs is not None
         loaded = np.flatnonzero((self._slots >= 0) & self.active & (self.rows.cost == HARD))
-        _, found, ray = self._highs.getDualRay()
+        _, found, ray = self._highs.getDualRay()  # type: ignore[attr-defined]  # Missing from highspy's stubs.
         return loaded[np.abs(ray[self._slots[loaded]]) > ROUNDOFF] if found else loaded
 
-    def _room(self, rows: Rows) -> Floats:
-        return -rows.excess(self.target)
+    def _room(self, rows: Rows) -> NDArray[np.float64]:
+        return np.asarray(-rows.excess(self.target), dtype=float)
 
     def _load(self, which: Ints) -> None:
         """Each edge has two columns, its moves forward and back; a soft row has one more, its excess."""
@@ -78,7 +79,7 @@ class Program:
         rows = self.rows.only(which)
         soft = rows.cost < HARD
         excess_columns = self._highs.getNumCol() + np.cumsum(soft) - 1
-        self._add_columns(rows.cost[soft])
+        self._add_columns(rows.cost[soft].astype(float))
         columns = np.column_stack([rows.edges, rows.edges + self.target.size, excess_columns]).astype(np.int32)
         values = np.column_stack([rows.weights, -rows.weights, -1.0 * soft])
         used = values != 0
@@ -89,7 +90,7 @@ class Program:
         self._highs.addRows(len(which), lower, self._room(rows), counts.sum(), starts, columns[used], values[used])
         self._stale = True
 
-    def _add_columns(self, costs: Floats) -> None:
+    def _add_columns(self, costs: NDArray[np.float64]) -> None:
         assert self._highs is not None
         count, none = len(costs), np.empty(0, np.int32)
         self._highs.addCols(count, costs, np.zeros(count), np.full(count, np.inf), 0, none, none, np.empty(0))

@@ -20,6 +20,7 @@ LEAST_SIZE = 2.5 * TOLERANCE  # Over twice the tolerance, so that no box is both
 _SPACED = ("above", "below", "left_of", "right_of", "apart")
 _PARTS = ("x", "y", "width", "height")
 _OUTWARD = np.array([-1, -1, 1, 1])
+_CANVAS_EDGES = np.array([0, 0, 1, 1])
 _BLEED_COST = 500
 
 
@@ -57,7 +58,8 @@ class Rules:
     def parts(self) -> Floats:
         """[boxes, 4]: x, y, width and height; NaN where open."""
         boxes = np.array([*(element.parts for element in self.page.elements), self.page.canvas], dtype=float)
-        return boxes / np.tile(self.scale, 2)
+        boxes /= np.tile(self.scale, 2)
+        return boxes
 
     @cached_property
     def given(self) -> Bools:
@@ -72,8 +74,7 @@ class Rules:
     @cached_property
     def decided(self) -> Bools:
         """[boxes]: whether any part is open."""
-        decided: Bools = ~self.given.all(axis=1)
-        return decided
+        return np.isnan(self.parts.sum(axis=1))
 
     @cached_property
     def family(self) -> Family:
@@ -99,7 +100,7 @@ class Rules:
     @cached_property
     def bleed_wishes(self) -> Rows:
         """A box that may have to bleed does so no more than it must."""
-        may_bleed = self._bleeds & ~self.fixed
+        may_bleed = (self._bleeds | self._pinned_askew) & ~self.fixed
         return self._within(may_bleed, np.zeros(2), _BLEED_COST) if may_bleed.any() else join([])
 
     def need_list(self) -> NeedList:
@@ -128,12 +129,16 @@ class Rules:
         needs.add([()] * len(least), at_least_long(start_edges(len(names)).ravel(), least))
 
     def _add_canvas(self, needs: NeedList) -> None:
-        held = ~self.fixed & ~self._bleeds
+        # Fixed edges that comply are held too, or dropping a given number would hide a clash with the canvas.
+        held = ~self._bleeds & ~self._pinned_askew
+        held[-1] = False
         needs.add([(Fact("canvas"),)] * held.sum(), self._within(held, np.zeros(2)))
         if self.margin:
             held[:-1][[element.kind in BACKGROUND_KINDS for element in self.page.elements]] = False
             held[self.nesting[self.nesting[:, 1] == self.index[CANVAS], 0]] = False
-            needs.add([(Fact("margin"),)] * held.sum(), self._within(held, self.margin / self.scale))
+            inset = self.margin / self.scale
+            held &= ~self.fixed | (with_canvas(self.page) * _OUTWARD <= _CANVAS_EDGES - np.tile(inset, 2))
+            needs.add([(Fact("margin"),)] * held.sum(), self._within(held, inset))
 
     def _within(self, sides: Bools, inset: Floats, cost: float = HARD) -> Rows:
         """Keep these sides [boxes, 4] of what is seen of each box, once it is rotated, inside the canvas."""
@@ -149,7 +154,12 @@ class Rules:
     def _turn(self) -> Floats:
         """[boxes, 2]: the cosine and sine of each rotation, without their signs."""
         angles = np.radians([*(element.rotation or 0 for element in self.page.elements), 0])
-        return np.abs(np.column_stack([np.cos(angles), np.sin(angles)])).round(8)
+        return np.column_stack([np.abs(np.cos(angles)), np.abs(np.sin(angles))]).round(8)
+
+    @cached_property
+    def _pinned_askew(self) -> Bools:
+        """[boxes, 4]: sides of a turned box that cannot be slid onto the canvas, since its position is given."""
+        return np.tile(self.given[:, :2] & (self._turn[:, 1:] > 0), 2)
 
     @cached_property
     def _bleeds(self) -> Bools:
@@ -157,9 +167,7 @@ class Rules:
         sizes = np.nan_to_num(self.parts[:, 2:])
         seen = sizes * self._turn[:, :1] + (sizes * self.scale)[:, ::-1] * self._turn[:, 1:] / self.scale
         known = with_canvas(self.page)
-        bleeds: Bools = np.tile(seen > 1 + ROUNDOFF, 2) | (known * _OUTWARD > np.array([0, 0, 1, 1]) + ROUNDOFF)
-        # A turned box whose position is given cannot be slid onto the canvas.
-        bleeds |= np.tile(self.given[:, :2] & (self._turn[:, 1:] > 0), 2)
+        bleeds: Bools = np.tile(seen > 1 + ROUNDOFF, 2) | (known * _OUTWARD > _CANVAS_EDGES + ROUNDOFF)
         if not bleeds.any() or not len(self.nesting):
             return bleeds
         outer, inner = self.nesting[self.nesting[:, 0] != self.index[CANVAS]].T
@@ -167,7 +175,7 @@ class Rules:
         for _ in range(len(bleeds)):
             before = bleeds.copy(), reach.copy()
             np.minimum.at(reach, inner, reach[outer])
-            visible = np.minimum(reach, [0, 0, 1, 1])
+            visible = np.minimum(reach, _CANVAS_EDGES)
             cramped = visible[:, :2] + visible[:, 2:] < np.maximum(sizes, LEAST_SIZE) - ROUNDOFF
             bleeds |= np.tile(cramped, 2) & (reach > visible + ROUNDOFF) & np.isfinite(reach)
             open_holder = ~self.fixed[outer]

@@ -14,7 +14,7 @@ from layloom.document.geometry import Floats
 _FIRST_STEPS = 200
 
 
-class Clash(Exception):  # noqa: N818
+class Clash(Exception):
     """These needs cannot be met together."""
 
     def __init__(self, needs: set[int]) -> None:

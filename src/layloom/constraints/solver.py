@@ -46,7 +46,7 @@ def solve(
     """
     deadline = time.monotonic() + time_limit
     draft = rules.honour(draft)
-    needs, aims = rules.needs, join([aims, _keep_sizes(rules, draft), rules.bleed_wishes])
+    needs, aims = rules.needs, join([aims, rules.bleed_wishes])
     solution = _solve(rules, needs, draft, wishes, aims, deadline)
     if not rules.gap:
         return solution
@@ -90,8 +90,9 @@ def separation(layout: Floats) -> Floats:
 
 
 def _solve(rules: Rules, needs: Needs, draft: Floats, wishes: Rows, aims: Rows, deadline: float) -> Solution:
+    soft = join([wishes, aims, _keep_sizes(rules, draft)])
     try:
-        search = Search(needs, draft, join([wishes, aims]), deadline)
+        search = Search(needs, draft, soft, deadline)
         met = _choose_roomily(search, rules)
     except Clash:
         met = False
@@ -100,11 +101,11 @@ def _solve(rules: Rules, needs: Needs, draft: Floats, wishes: Rows, aims: Rows, 
         some_layout = any_layout(rules, needs, deadline)
         exact = needs.rows.only((needs.give > 0) & (needs.way == NO_CHOICE))
         exact.cost[:] = _GIVE_COST
-        search = Search(needs.loosened(), draft, join([wishes, aims, exact]), deadline)
+        search = Search(needs.loosened(), draft, join([soft, exact]), deadline)
         if not _choose_roomily(search, rules) and not search.follow(some_layout):
             raise out_of_time()
     _drop_failed(search, len(needs.need) + np.arange(len(wishes.limit)))
-    return _solution(search, needs)
+    return _solution(search, len(wishes.limit) + len(aims.limit))
 
 
 def _choose_roomily(search: Search, rules: Rules) -> bool:
@@ -137,15 +138,17 @@ def _drop_failed(search: Search, wishes: Ints) -> None:
         program.solve()
 
 
-def _solution(search: Search, needs: Needs) -> Solution:
-    program = search.program
+def _solution(search: Search, asked: int) -> Solution:
+    """`asked` counts the soft rows that came from the caller. The solver's own need not survive rounding."""
+    program, needs = search.program, search.needs
     layout, in_force = program.layout, program.active.copy()
+    in_force[len(needs.need) + asked :] = False
     if len(needs.optional):
         shortfalls = needs.shortfalls(layout)
         in_force[needs.rows_of(np.arange(len(shortfalls)), shortfalls.argmin(axis=1))] = True
     held = in_force & (program.rows.excess(layout) <= 10 * ROUNDOFF)
     leeway = np.where(program.rows.cost < HARD, LEEWAY, 0)
-    leeway[: len(needs.need)] = search.needs.leeway
+    leeway[: len(needs.need)] = needs.leeway
     return Solution(layout, program.rows.only(held), leeway[held])
 
 

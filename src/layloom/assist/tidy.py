@@ -1,0 +1,190 @@
+"""Keep a design's arrangement, and mend its alignment, spacing, collisions and text fit."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from layloom.assist.guides import find_guides
+from layloom.assist.noise import estimate_noise
+from layloom.assist.refit import grow_text, shrink_type
+from layloom.assist.spacing import find_spacing, is_set, least_sizes, text_aims
+from layloom.checks import Finding, check_page
+from layloom.constraints import Rules, place, require_feasible, solve, wishes_for
+from layloom.constraints.meaning import ROUNDOFF, SHARED, Bools, with_canvas
+from layloom.constraints.rows import Rows, at_most, join
+from layloom.constraints.rules import LEAST_SIZE
+from layloom.document import ConflictError, Element, InputError, Page, Relation
+from layloom.document.geometry import Floats
+from layloom.document.relations import RelationKind
+from layloom.typography import FontBook, measure
+
+_MOST_PASSES = 24
+_ROUGH = 1.0  # The log odds from which a layout counts as rough.
+_CAUTION = 1.0  # Log odds against each guide in a deliberate design.
+_EXACT = 5e-4  # Lines this close are one: whole numbers cannot always centre one box on another.
+_SLIP = 0.003  # The noise that a deliberate design is allowed.
+_SMALL_MOVE = 0.009  # Under 1% of the canvas, with room for rounding.
+_NEAR_MISS = 0.008  # Of the canvas's shorter side: `check` reports no misalignment under this.
+
+_ROUGH_GUIDE_COST, _NEAR_GUIDE_COST, _EXACT_GUIDE_COST, _MEND_COST, _STAY_COST = 4.0, 10.0, 15.0, 40.0, 200.0
+
+
+def tidy_page(
+    page: Page, fonts: FontBook, *, margin: float = 0.0, gap: float = 0.0, locked: Collection[str] = ()
+) -> Page:
+    """The page with its arrangement kept and its faults mended. Tidying the result again changes nothing."""
+    for element in page.elements:
+        if not element.is_placed:
+            raise InputError(f"element {element.id!r}: its box is still open; run fill first")
+    held = {page[name].id for name in locked} | {element.id for element in page.elements if element.locked}
+    tidier = _Tidier(fonts, margin, gap, held)
+    tidied = tidier.finish(page)
+    # With nothing wrong there is no excuse for a change that shows, however many small ones would add up to it.
+    return page if (np.abs(tidied.edges() - page.edges()) > 0.01).any() and tidier.is_clean(page) else tidied
+
+
+@dataclass(frozen=True)
+class _Tidier:
+    fonts: FontBook
+    margin: float
+    gap: float
+    locked: Collection[str]
+
+    def finish(self, page: Page) -> Page:
+        """One mend can bare or cause another fault, so go on until a pass changes nothing."""
+        history = [page]
+        for _ in range(_MOST_PASSES):
+            page = self._fit_text(self._mend(self._smooth(page)))
+            if page in history:
+                # Two mends may undo each other. The pick among those pages must not depend on which came first.
+                return min(history[history.index(page) :], key=self._rank)
+            history.append(page)
+        return page
+
+    def is_clean(self, page: Page) -> bool:
+        """Whether it has no fault of layout, and already obeys its parents, the margin and the gap."""
+        if self._faults(page):
+            return False
+        layout = with_canvas(page)
+        return bool(np.abs(solve(self._rules(page), layout).layout - layout).max() <= _EXACT)
+
+    def _faults(self, page: Page) -> list[Finding]:
+        return [finding for finding in check_page(page, self.fonts) if finding.kind != "contrast"]
+
+    def _rank(self, page: Page) -> tuple[float, list[float]]:
+        return sum(finding.severity for finding in self._faults(page)), page.edges().ravel().tolist()
+
+    def _smooth(self, page: Page) -> Page:
+        """Where everything is a little off, everything moves to its best estimate."""
+        layout = with_canvas(page)
+        noise, evidence = estimate_noise(layout)
+        if evidence < _ROUGH:
+            return page
+        reach = _SMALL_MOVE if self.is_clean(page) else np.inf
+        rules = self._rules(page, noise=min(noise, reach / 4))
+        guides = find_guides(layout, rules, noise, reach=reach)
+        spacing = find_spacing(guides.layout, rules, min(2.5 * noise, reach), part_text=min(4 * noise, reach))
+        wishes = join([guides.wishes(_ROUGH_GUIDE_COST), spacing.wishes()])
+        limits = _stay_near(layout) if reach < np.inf else least_sizes(page, rules)
+        aims = join([limits, self._text_keeps_fitting(page, rules)])
+        return place(page, rules, solve(rules, guides.layout, wishes, aims), keep_unmoved=True)
+
+    def _mend(self, page: Page) -> Page:
+        """Most is as it was meant, so only the odd ones out move: to the line that the rest are on, not half way."""
+        findings = self._faults(page)
+        strayed = {f.elements[0] for f in findings if f.kind == "off_canvas"}
+        rules, layout = self._rules(page, strayed=strayed), with_canvas(page)
+        guides = find_guides(layout, rules, _SLIP, caution=_CAUTION, reach=_SMALL_MOVE).rows
+        exact = np.abs(guides.excess(layout)) <= _EXACT
+        guides = guides._replace(cost=np.where(exact, _EXACT_GUIDE_COST, _NEAR_GUIDE_COST)).both_ways()
+        collisions = [f.elements for f in findings if f.kind == "overlap"]
+        spacing = find_spacing(layout, rules, _SLIP, part_text=_SLIP, collisions=collisions)
+        misses = wishes_for(_missed_lines(findings, page), rules, layout, _MEND_COST)
+        wishes = join([guides, spacing.wishes(), misses])
+        excess = wishes.excess(layout)
+        wishes.limit[:] += np.where((excess > 0) & (excess <= _EXACT), excess, 0)  # What rounding left is no fault.
+        aims = [self._text_keeps_fitting(page, rules)]
+        if all(finding.kind == "overflow" for finding in findings):
+            aims.append(_stay_near(layout))
+        return place(page, rules, solve(rules, layout, wishes, join(aims)), keep_unmoved=True)
+
+    def _fit_text(self, page: Page) -> Page:
+        if names := self._overflowing(page):
+            with suppress(ConflictError):  # A frame that bleeds, say, cannot be decided alone; its type still can.
+                page = grow_text(page, names, self.fonts, self.margin, self.gap)
+            page = shrink_type(page, self._overflowing(page), self.fonts, self.locked)
+        return page
+
+    def _overflowing(self, page: Page) -> list[str]:
+        names = [finding.elements[0] for finding in self._faults(page) if finding.kind == "overflow"]
+        return [name for name in names if name not in self.locked and is_set(page[name])]
+
+    def _text_keeps_fitting(self, page: Page, rules: Rules) -> Rows:
+        blocks = [measure(element, self.fonts)[1:3] if is_set(element) else (0, 0) for element in page.elements]
+        sizes = np.array([element.rect[2:] for element in page.elements])
+        return text_aims(np.reshape(blocks, (-1, 2)), rules, most=np.reshape(sizes, (-1, 2)))
+
+    def _rules(self, page: Page, noise: float = 0, strayed: Collection[str] = ()) -> Rules:
+        """Open every box but the locked ones, and those that bleed on purpose unless a relation needs them moved."""
+        bleeding = {e.id for e, out in zip(page.elements, _bleeding(page, 4 * noise, self.margin), strict=True) if out}
+        staying = bleeding - set(strayed)
+        thin = {element.id for element in page.elements if element.kind == "shape" or not noise}
+        while True:
+            elements = (self._opened(e, page, e.id in staying, e.id in thin) for e in page.elements)
+            rules = Rules(page.with_elements(elements), self.margin, self.gap)
+            try:
+                require_feasible(rules)
+            except ConflictError as conflict:
+                ours = [cause.elements[0] for cause in conflict.causes if cause.kind == "given"]
+                if not ours:
+                    raise
+                staying.discard(ours[0])
+                thin.discard(ours[0])
+            else:
+                return rules
+
+    def _opened(self, element: Element, page: Page, stays: bool, may_be_thin: bool) -> Element:
+        if element.id in self.locked:
+            return element.replace(locked=True)
+        if stays:
+            return element
+        # A hairline is under the least size that the solver decides, so it keeps its own.
+        _, _, width, height = element.rect
+        thin = (may_be_thin and size < LEAST_SIZE * side for size, side in ((width, page.width), (height, page.height)))
+        across, down = thin
+        return element.replace(box=(None, None, width if across else None, height if down else None))
+
+
+def _bleeding(page: Page, slight: float, margin: float) -> Bools:
+    """Which elements run off the canvas by more than `slight`, or cover it and so are no business of the margin."""
+    seen = [element.rect.rotated(element.rotation or 0).edges for element in page.elements]
+    beyond = np.reshape(seen, (-1, 4)) / ([-page.width, -page.height, page.width, page.height]) - [0, 0, 1, 1]
+    covers = (beyond.min(axis=1) > -_SMALL_MOVE) & (margin > 0)
+    return np.asarray((beyond.max(axis=1) > slight + 100 * ROUNDOFF) | covers)
+
+
+def _stay_near(layout: Floats) -> Rows:
+    edges = np.arange(layout.size)
+    near = at_most([(edges, 1)], layout.ravel(), _STAY_COST).both_ways()
+    return near._replace(limit=near.limit + _SMALL_MOVE)
+
+
+def _missed_lines(findings: Sequence[Finding], page: Page) -> list[Relation]:
+    """For each `misaligned` finding, the line that the two nearly share."""
+    relations = []
+    for a, b in ((page[f.elements[0]], page[f.elements[1]]) for f in findings if f.kind == "misaligned"):
+        text = next((element for element in (a, b) if element.is_text and element.kind != "text_button"), None)
+        offsets = np.subtract(a.rect.edges, b.rect.edges)
+        shared = np.minimum(a.rect.edges, b.rect.edges)[2:] - np.maximum(a.rect.edges, b.rect.edges)[:2]
+        across, down = shared / np.maximum(np.minimum(a.rect[2:], b.rect[2:]), ROUNDOFF)
+        lines: list[RelationKind] = ["align_top"]  # Only things of one height are expected to be level.
+        if across > down:
+            lines = ["align_left", "align_center_x", "align_right"]
+            if text:  # The eye finds only the side that text is set against.
+                lines = [lines[{"center": 1, "right": 2}.get(text.align or "left", 0)]]
+        least = _NEAR_MISS * min(page.width, page.height)
+        misses = {kind: abs(SHARED[kind] @ offsets) for kind in lines}
+        relations.append(Relation(a.id, min(lines, key=lambda kind: (misses[kind] < least, misses[kind])), b.id))
+    return relations

@@ -1,0 +1,156 @@
+"""Tidying a finished design."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+from layloom.assist.tidy import tidy_page
+from layloom.checks import check_page
+from layloom.constraints import broken
+from layloom.document import ConflictError, InputError, page_from_dict
+from layloom.typography import font_book
+
+WORDS = "A sentence that is long enough to need several lines when it is set in a narrow box."
+
+
+def page_of(*elements, relations=(), domain="graphic"):
+    """Each element is an id, a type, a box and perhaps a dict of other keys."""
+    items = [{"id": name, "type": kind, "box": box, **(keys[0] if keys else {})} for name, kind, box, *keys in elements]
+    return page_from_dict(
+        {"domain": domain, "width": 1000, "height": 1000, "elements": items, "relations": [*relations]}
+    )
+
+
+def tidy(page, **options):
+    result = tidy_page(page, font_book(), **options)
+    assert tidy_page(result, font_book(), **options) == result
+    return result
+
+
+def faults(page):
+    return {finding.kind for finding in check_page(page, font_book())}
+
+
+def changed(page, **boxes):
+    return page.with_elements(e.replace(box=boxes.get(e.id, e.box)) for e in page.elements)
+
+
+def screen():
+    elements = [("bar", "toolbar", [0, 0, 1000, 110])]
+    for row in range(5):
+        y = 150 + 160 * row
+        elements += [
+            (f"row{row}", "list_item", [60, y, 880, 120.0]),
+            (f"icon{row}", "icon", [100, y + 30, 60, 60]),
+            (f"label{row}", "text", [220, y + 30, 500, 60]),
+        ]
+    return page_of(*elements, domain="ui")
+
+
+def test_a_clean_design_comes_back_number_for_number():
+    assert repr(tidy(screen())) == repr(screen())
+
+
+@pytest.mark.parametrize("nudge", [3, 7, -14])
+def test_the_odd_one_out_joins_the_rest_which_do_not_move(nudge):
+    assert tidy(changed(screen(), label2=(220 + nudge, 500, 500, 60))) == screen()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_rough_list_gets_its_columns_back(seed):
+    real, rng = screen(), np.random.default_rng(seed)
+    rough = real.with_elements(e.replace(box=tuple((e.rect + rng.normal(0, 10, 4)).tolist())) for e in real.elements)
+    result = tidy(rough)
+    assert np.abs(result.edges() - real.edges()).mean() < 0.8 * np.abs(rough.edges() - real.edges()).mean()
+    assert len({result[f"row{row}"].rect.x for row in range(5)}) == 1
+    assert not faults(result)
+
+
+def test_uneven_gaps_are_made_even():
+    cards = [(f"c{i}", "card", [x, 300, 180, 240]) for i, x in enumerate([50, 286, 530, 770])]
+    boxes = [element.rect for element in tidy(page_of(*cards, domain="ui")).elements]
+    assert np.ptp([b.x - a.right for a, b in itertools.pairwise(boxes)]) <= 0.2
+
+
+def test_colliding_text_is_parted_and_a_caption_stays_on_its_photo():
+    words = {"text": "Summer sale today", "font_size": 40}
+    page = page_of(
+        ("photo", "image", [100, 100, 800, 400]),
+        ("caption", "text", [150, 400, 500, 50], words),
+        ("a", "text", [150, 700, 500, 50], words),
+        ("b", "text", [150, 715, 500, 50], words),
+    )
+    assert "overlap" in faults(page)
+    result = tidy(page)
+    assert not faults(result)
+    assert result.elements[:2] == page.elements[:2]
+
+
+def test_a_box_grows_down_into_free_room():
+    page = page_of(("t", "text", [100, 100, 400, 50], {"text": WORDS, "font_size": 40}))
+    text = tidy(page)["t"]
+    assert (text.box[:3], text.font_size) == ((100, 100, 400), 40)
+    assert "overflow" in faults(page) - faults(tidy(page))
+
+
+def test_with_no_room_like_texts_shrink_together():
+    page = page_of(
+        ("title", "title", [100, 20, 800, 80], {"text": "Plans", "font_size": 60, "align": "center"}),
+        ("left", "shape", [100, 200, 380, 140]),
+        ("right", "shape", [520, 200, 380, 140]),
+        ("long", "text", [110, 210, 360, 120], {"text": WORDS, "font_size": 40}),
+        ("short", "text", [530, 210, 360, 120], {"text": "Short", "font_size": 40}),
+    )
+    result = tidy(page)
+    assert result["long"].font_size == result["short"].font_size < 40
+    assert result.elements[:3] == page.elements[:3]
+    assert not faults(result)
+
+
+def test_strayed_text_returns_while_what_bleeds_on_purpose_stays():
+    page = page_of(
+        ("bg", "background", [-20, -20, 1040, 1040]),
+        ("blob", "shape", [-150, 700, 400, 400]),
+        ("rule", "shape", [100, 500, 800, 1]),
+        ("title", "title", [800, 100, 450, 80], {"text": "Summer sale", "font_size": 60}),
+    )
+    result = tidy(page)
+    assert result.elements[:3] == page.elements[:3]
+    assert result["title"].box == (550, 100, 450, 80)
+
+
+def test_locked_elements_never_change():
+    page = changed(screen(), label1=(227, 340, 500, 60), label2=(213, 500, 500, 60))
+    page = page.with_elements(e.replace(locked=True) if e.id == "label1" else e for e in page.elements)
+    result = tidy(page, locked=["label2"])
+    assert (result["label1"], result["label2"]) == (page["label1"], page["label2"])
+
+
+def test_stated_relations_are_made_to_hold_even_by_moving_what_bleeds():
+    page = page_of(("a", "shape", [-50, 600, 300, 200]), ("b", "image", [400, 300, 200, 200]), relations=["a above b"])
+    assert broken(tidy(page, locked=["b"])) == []
+    with pytest.raises(ConflictError) as raised:
+        tidy(page, locked=["a", "b"])
+    assert [cause.kind for cause in raised.value.causes] == ["relation", "lock", "lock"]
+
+
+def test_the_margin_and_the_gap_apply_to_a_design_with_no_other_fault():
+    page = page_of(
+        ("photo", "image", [0, 0, 1000, 1000]), ("a", "text", [0, 400, 300, 90]), ("b", "text", [0, 495, 300, 90])
+    )
+    result = tidy(page, margin=40, gap=30)
+    assert result["photo"] == page["photo"]
+    assert result["a"].rect.x == result["b"].rect.x == 40
+    assert result["b"].rect.y - result["a"].rect.bottom >= 30
+
+
+def test_an_empty_page_is_tidy():
+    assert tidy(page_of()) == page_of()
+
+
+def test_an_open_box_or_an_unknown_lock_is_bad_input():
+    with pytest.raises(InputError, match=r"'a'.*run fill first"):
+        tidy(page_of(("a", "text", [None, 0, 10, 10])))
+    with pytest.raises(InputError, match="did you mean 'bar'"):
+        tidy(screen(), locked=["barr"])
