@@ -57,11 +57,16 @@ def after_noise(real: Sequence[Page], noise: float) -> None:
     rng = np.random.default_rng(0)
     rough = [roughened(page, noise, rng) for page in real]
     tidied = tidy_all(rough)
-    before, after = (
-        np.mean([np.abs(page.edges() - source.edges()).mean() for page, source in zip(pages, real, strict=True)])
-        for pages in (rough, tidied)
+    errors = np.array(
+        [
+            [np.abs(page.edges() - source.edges()).mean() for page in pair]
+            for source, *pair in zip(real, rough, tidied, strict=True)
+        ]
     )
-    print(f"  mean edge error: {before:.5f} -> {after:.5f}, down {1 - after / before:.1%}")
+    clean = np.array([not faults([page]) for page in real])
+    for name, these in (("all", errors), ("real page has no finding", errors[clean])):
+        before, after = these.mean(axis=0)
+        print(f"  mean edge error ({name}): {before:.5f} -> {after:.5f}, down {1 - after / before:.1%}")
     for measure in (aligned, overlap):
         values = (np.mean([measure(page) for page in pages]) for pages in (real, rough, tidied))
         print("  {}: real {:.3f}, rough {:.3f}, tidied {:.3f}".format(measure.__name__, *values))

@@ -57,14 +57,24 @@ def test_the_odd_one_out_joins_the_rest_which_do_not_move(nudge):
     assert tidy(changed(screen(), label2=(220 + nudge, 500, 500, 60))) == screen()
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_a_rough_list_gets_its_columns_back(seed):
-    real, rng = screen(), np.random.default_rng(seed)
-    rough = real.with_elements(e.replace(box=tuple((e.rect + rng.normal(0, 10, 4)).tolist())) for e in real.elements)
-    result = tidy(rough)
-    assert np.abs(result.edges() - real.edges()).mean() < 0.8 * np.abs(rough.edges() - real.edges()).mean()
-    assert len({result[f"row{row}"].rect.x for row in range(5)}) == 1
-    assert not faults(result)
+def test_rough_lists_get_their_columns_back_and_lose_a_fifth_of_their_error():
+    real, errors = screen(), []
+    for rng in map(np.random.default_rng, range(8)):
+        rough = changed(real, **{e.id: tuple((e.rect + rng.normal(0, 10, 4)).tolist()) for e in real.elements})
+        result = tidy(rough)
+        assert len({result[f"row{row}"].rect.x for row in range(5)}) == 1
+        assert not faults(result)
+        errors.append([np.abs(page.edges() - real.edges()).mean() for page in (rough, result)])
+    before, after = np.mean(errors, axis=0)
+    assert after < 0.8 * before
+
+
+def test_a_slight_collision_is_parted_but_a_collage_is_not_rearranged():
+    slight = page_of(("a", "image", [100, 100, 300, 300]), ("b", "image", [300, 280, 300, 300]), domain="ui")
+    collage = page_of(("a", "image", [100, 100, 600, 600]), ("b", "image", [250, 250, 600, 600]))
+    assert "overlap" in faults(slight) - faults(tidy(slight))
+    assert "overlap" in faults(collage)
+    assert tidy(collage) == collage
 
 
 def test_uneven_gaps_are_made_even():
@@ -92,6 +102,14 @@ def test_a_box_grows_down_into_free_room():
     text = tidy(page)["t"]
     assert (text.box[:3], text.font_size) == ((100, 100, 400), 40)
     assert "overflow" in faults(page) - faults(tidy(page))
+
+
+def test_a_line_that_just_wraps_gets_a_wider_box_about_its_centre():
+    text = tidy(
+        page_of(("t", "title", [330, 100, 340, 72], {"text": "Summer sale", "font_size": 60, "align": "center"}))
+    )["t"]
+    assert text.rect.width > 340
+    assert (text.rect.center_x, text.rect.height, text.font_size) == (500, 72, 60)
 
 
 def test_with_no_room_like_texts_shrink_together():

@@ -17,6 +17,7 @@ from layloom.constraints.rows import Rows, join
 from layloom.document import Page
 from layloom.document.geometry import Floats
 
+_LIKELY, _SOLIDARITY = 2.0, 2.0  # The log odds of a likely pair, and the weight of their number.
 _SURE = 1e-9
 _MOST_BOXES = 300  # The work is cubic, so a larger page is read in bands of this many.
 
@@ -56,6 +57,19 @@ def number_types(page: Page) -> Ints:
     return np.array([*(numbers.setdefault(element.kind, len(numbers)) for element in page.elements), -1])
 
 
+def _solidarity(miss: Floats, variance: Floats, prior: Floats) -> Floats:
+    """Extra log odds for merging two groups, which grants every likely pair between them at once.
+
+    Without it, a column that noise happens to split in two would stay as two columns.
+    """
+    live = variance > _SURE
+    # Pairs across the same two groups have become one question, with the same miss and variance.
+    _, question = np.unique((np.abs(miss[live]) + variance[live]).round(7), return_inverse=True)
+    extra = np.zeros(len(miss))
+    extra[live] = _SOLIDARITY * np.log(np.maximum(np.bincount(question, prior[live] > _LIKELY), 1))[question]
+    return extra
+
+
 class _Estimate:
     """Where the boxes are thought to be along one axis, and what is still unsure about that.
 
@@ -69,7 +83,7 @@ class _Estimate:
         self._unsure = np.diag(free.ravel().astype(float))  # Projects onto the directions that are not fixed.
 
     def spans(self) -> Floats:
-        return self._seen - self._noise * self._error.reshape(-1, 2).cumsum(axis=1)
+        return np.subtract(self._seen, self._noise * self._error.reshape(-1, 2).cumsum(axis=1))
 
     def accept(self, rows: Rows, reach: float) -> Rows:
         """Take one hypothesis after another, for as long as the best is likelier true than false."""
@@ -82,6 +96,8 @@ class _Estimate:
         while len(miss):
             unsure = np.maximum(variance, _SURE)
             scores = np.where(variance > _SURE, prior - (miss * miss / unsure + np.log(unsure)) / 2, -1)
+            if scores.max() < 0:
+                scores += _solidarity(miss, variance, prior)
             best = scores.argmax()
             if scores[best] < 0:
                 break

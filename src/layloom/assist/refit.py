@@ -5,37 +5,43 @@ from collections.abc import Collection
 
 import numpy as np
 
-from layloom.assist.spacing import find_spacing, is_set, text_aims, text_sizes
+from layloom.assist.spacing import find_spacing, is_set, text_aims
 from layloom.constraints import Rules, place, solve
 from layloom.constraints.meaning import TOLERANCE, with_canvas
 from layloom.constraints.rows import at_most, join
 from layloom.document import Element, Page
-from layloom.typography import FontBook, fit_size
+from layloom.typography import FontBook, fit_size, longest_word, measure
 
 _AIR = 0.01  # Of the canvas: what a growing box leaves between itself and a neighbour.
+_WIDER = (1, 1.05, 1.1, 1.2, 1.3)
 _GROW_COST, _AIR_COST, _ANCHOR_COST = 12.0, 20.0, 1.0
 _SMALLEST_TYPE = 0.008  # Of the canvas's shorter side. Past this, shrinking would only hide the fault.
 
 
 def grow_text(page: Page, names: Collection[str], fonts: FontBook, margin: float, gap: float) -> Page:
-    """Let these boxes take what they need of the free room around them: downwards first, and away from their anchor."""
+    """Let these boxes take what they need of the free room around them: downwards, and away from their anchor."""
     rules = Rules(page.with_elements(e.replace(box=None) if e.id in names else e for e in page.elements), margin, gap)
     layout = with_canvas(page)
     spacing = find_spacing(layout, rules, TOLERANCE, part_text=0)
-    needed = text_sizes(page, fonts, [element.rect.width for element in page.elements])
-    anchors = np.array(
-        [
-            4 * rules.index[name] + edge
-            for name in sorted(names)
-            for edge in {"center": (1,), "right": (1, 2)}.get(page[name].align or "left", (1, 0))
-        ]
-    )
-    centred = np.array([4 * rules.index[name] for name in sorted(names) if page[name].align == "center"], dtype=np.intp)
-    holds = [at_most([(anchors, 1)], 0, _ANCHOR_COST), at_most([(centred, 1), (centred + 2, 1)], 0, _ANCHOR_COST)]
-    held = join(holds)
-    held = held._replace(limit=held.excess(layout)).both_ways()
-    aims = join([text_aims(needed, rules, _GROW_COST), spacing.air(layout, _AIR, _AIR_COST), held])
+    needed = np.zeros((len(page.elements), 2))
+    for name in names:
+        needed[rules.index[name]] = _fitting_box(page[name], fonts)
+    boxes = np.array([rules.index[name] for name in names])
+    anchor = np.array([{"center": 0.5, "right": 1}.get(page[name].align or "left", 0) for name in names])
+    anchors = join([at_most([(4 * boxes + 1, 1)]), at_most([(4 * boxes, 1 - anchor), (4 * boxes + 2, anchor)])])
+    anchors = anchors._replace(limit=anchors.excess(layout), cost=np.full(2 * len(names), _ANCHOR_COST)).both_ways()
+    aims = join([text_aims(needed, rules, _GROW_COST), spacing.air(layout, _AIR, _AIR_COST), anchors])
     return place(page, rules, solve(rules, layout, spacing.wishes(), aims), keep_unmoved=True)
+
+
+def _fitting_box(element: Element, fonts: FontBook) -> tuple[float, float]:
+    """A width and height that hold the text. A little more width, where that is enough, beats another line."""
+    width = max(element.rect.width, longest_word(element, fonts))
+    for share in _WIDER:
+        block = measure(element, fonts, width=share * width)
+        if block.height <= element.rect.height:
+            return block.width, block.height
+    return width, measure(element, fonts, width=width).height
 
 
 def shrink_type(page: Page, names: Collection[str], fonts: FontBook, locked: Collection[str]) -> Page:

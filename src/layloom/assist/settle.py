@@ -45,7 +45,7 @@ def settle(
 
     # Alignments and collisions mean something only once the boxes are on the right sides of each other.
     kept = wishes_for(keep, rules, layout, _KEEP_COST)
-    if keep or draft.stated or len(rules.nesting) or rules.margin:
+    if keep or rules.page.stated or len(rules.nesting) or rules.margin:
         layout = solve(Rules(rules.page, rules.margin) if rules.gap else rules, layout, kept, least).layout
         kept = kept.only(kept.excess(layout) < _NOISE)
 

@@ -11,9 +11,9 @@ from layloom.assist.noise import estimate_noise
 from layloom.assist.refit import grow_text, shrink_type
 from layloom.assist.spacing import find_spacing, is_set, least_sizes, text_aims
 from layloom.checks import Finding, check_page
-from layloom.constraints import Rules, place, require_feasible, solve, wishes_for
-from layloom.constraints.meaning import ROUNDOFF, SHARED, Bools, with_canvas
-from layloom.constraints.rows import Rows, at_most, join
+from layloom.constraints import Rules, broken, place, require_feasible, solve, wishes_for
+from layloom.constraints.meaning import ROUNDOFF, Bools, with_canvas
+from layloom.constraints.rows import NO_ROWS, Rows, at_most, join
 from layloom.constraints.rules import LEAST_SIZE
 from layloom.document import ConflictError, Element, InputError, Page, Relation
 from layloom.document.geometry import Floats
@@ -26,7 +26,16 @@ _CAUTION = 1.0  # Log odds against each guide in a deliberate design.
 _EXACT = 5e-4  # Lines this close are one: whole numbers cannot always centre one box on another.
 _SLIP = 0.003  # The noise that a deliberate design is allowed.
 _SMALL_MOVE = 0.009  # Under 1% of the canvas, with room for rounding.
-_NEAR_MISS = 0.008  # Of the canvas's shorter side: `check` reports no misalignment under this.
+_NEAR_MISS = 0.025  # The furthest that anything moves to mend a misalignment.
+_DEEPEST = 0.15  # Of an overlap that is taken for an accident.
+_LINES: dict[str, RelationKind] = {
+    "left edge": "align_left",
+    "centre": "align_center_x",
+    "right edge": "align_right",
+    "top edge": "align_top",
+    "middle": "align_center_y",
+    "bottom edge": "align_bottom",
+}
 
 _ROUGH_GUIDE_COST, _NEAR_GUIDE_COST, _EXACT_GUIDE_COST, _MEND_COST, _STAY_COST = 4.0, 10.0, 15.0, 40.0, 200.0
 
@@ -56,7 +65,7 @@ class _Tidier:
         """One mend can bare or cause another fault, so go on until a pass changes nothing."""
         history = [page]
         for _ in range(_MOST_PASSES):
-            page = self._fit_text(self._mend(self._smooth(page)))
+            page = self._fit_text(self._align(self._clear(self._smooth(page))))
             if page in history:
                 # Two mends may undo each other. The pick among those pages must not depend on which came first.
                 return min(history[history.index(page) :], key=self._rank)
@@ -87,28 +96,42 @@ class _Tidier:
         guides = find_guides(layout, rules, noise, reach=reach)
         spacing = find_spacing(guides.layout, rules, min(2.5 * noise, reach), part_text=min(4 * noise, reach))
         wishes = join([guides.wishes(_ROUGH_GUIDE_COST), spacing.wishes()])
-        limits = _stay_near(layout) if reach < np.inf else least_sizes(page, rules)
+        limits = _stay_near(layout, reach) if reach < np.inf else least_sizes(page, rules)
         aims = join([limits, self._text_keeps_fitting(page, rules)])
         return place(page, rules, solve(rules, guides.layout, wishes, aims), keep_unmoved=True)
 
-    def _mend(self, page: Page) -> Page:
+    def _clear(self, page: Page) -> Page:
+        """Make the moves that may be long: for a broken relation, a strayed element or a collision."""
+        faults = self._faults(page)
+        strayed = {fault.elements[0] for fault in faults if fault.kind == "off_canvas"}
+        collisions = [f.elements for f in faults if f.kind == "overlap" and _is_accident(page, *f.elements)]
+        if not (strayed or collisions or broken(page)):
+            return page
+        return self._mend(page, self._rules(page, strayed=strayed), np.inf, collisions=collisions)
+
+    def _align(self, page: Page) -> Page:
+        misses = [_missed_line(fault) for fault in self._faults(page) if fault.kind == "misaligned"]
+        return self._mend(page, self._rules(page), _NEAR_MISS if misses else _SMALL_MOVE, misses=misses)
+
+    def _mend(
+        self,
+        page: Page,
+        rules: Rules,
+        reach: float,
+        collisions: Sequence[Sequence[str]] = (),
+        misses: Sequence[Relation] = (),
+    ) -> Page:
         """Most is as it was meant, so only the odd ones out move: to the line that the rest are on, not half way."""
-        findings = self._faults(page)
-        strayed = {f.elements[0] for f in findings if f.kind == "off_canvas"}
-        rules, layout = self._rules(page, strayed=strayed), with_canvas(page)
+        layout = with_canvas(page)
         guides = find_guides(layout, rules, _SLIP, caution=_CAUTION, reach=_SMALL_MOVE).rows
         exact = np.abs(guides.excess(layout)) <= _EXACT
         guides = guides._replace(cost=np.where(exact, _EXACT_GUIDE_COST, _NEAR_GUIDE_COST)).both_ways()
-        collisions = [f.elements for f in findings if f.kind == "overlap"]
         spacing = find_spacing(layout, rules, _SLIP, part_text=_SLIP, collisions=collisions)
-        misses = wishes_for(_missed_lines(findings, page), rules, layout, _MEND_COST)
-        wishes = join([guides, spacing.wishes(), misses])
+        wishes = join([guides, spacing.wishes(), wishes_for(misses, rules, layout, _MEND_COST)])
         excess = wishes.excess(layout)
         wishes.limit[:] += np.where((excess > 0) & (excess <= _EXACT), excess, 0)  # What rounding left is no fault.
-        aims = [self._text_keeps_fitting(page, rules)]
-        if all(finding.kind == "overflow" for finding in findings):
-            aims.append(_stay_near(layout))
-        return place(page, rules, solve(rules, layout, wishes, join(aims)), keep_unmoved=True)
+        aims = join([self._text_keeps_fitting(page, rules), _stay_near(layout, reach)])
+        return place(page, rules, solve(rules, layout, wishes, aims), keep_unmoved=True)
 
     def _fit_text(self, page: Page) -> Page:
         if names := self._overflowing(page):
@@ -165,26 +188,25 @@ def _bleeding(page: Page, slight: float, margin: float) -> Bools:
     return np.asarray((beyond.max(axis=1) > slight + 100 * ROUNDOFF) | covers)
 
 
-def _stay_near(layout: Floats) -> Rows:
+def _is_accident(page: Page, *names: str) -> bool:
+    """Whether an overlap can be undone without making another arrangement. Words on words always must be."""
+    a, b = (page[name] for name in names)
+    if a.rotation or b.rotation:  # Parting their upright boxes would not part what is seen.
+        return False
+    ours, theirs = (np.divide(element.rect.edges, [page.width, page.height] * 2) for element in (a, b))
+    depth = np.minimum(ours[2:] - theirs[:2], theirs[2:] - ours[:2]).min()
+    return (a.is_text and b.is_text) or bool(depth <= _DEEPEST)
+
+
+def _stay_near(layout: Floats, reach: float) -> Rows:
+    if reach == np.inf:
+        return NO_ROWS
     edges = np.arange(layout.size)
     near = at_most([(edges, 1)], layout.ravel(), _STAY_COST).both_ways()
-    return near._replace(limit=near.limit + _SMALL_MOVE)
+    return near._replace(limit=near.limit + reach)
 
 
-def _missed_lines(findings: Sequence[Finding], page: Page) -> list[Relation]:
-    """For each `misaligned` finding, the line that the two nearly share."""
-    relations = []
-    for a, b in ((page[f.elements[0]], page[f.elements[1]]) for f in findings if f.kind == "misaligned"):
-        text = next((element for element in (a, b) if element.is_text and element.kind != "text_button"), None)
-        offsets = np.subtract(a.rect.edges, b.rect.edges)
-        shared = np.minimum(a.rect.edges, b.rect.edges)[2:] - np.maximum(a.rect.edges, b.rect.edges)[:2]
-        across, down = shared / np.maximum(np.minimum(a.rect[2:], b.rect[2:]), ROUNDOFF)
-        lines: list[RelationKind] = ["align_top"]  # Only things of one height are expected to be level.
-        if across > down:
-            lines = ["align_left", "align_center_x", "align_right"]
-            if text:  # The eye finds only the side that text is set against.
-                lines = [lines[{"center": 1, "right": 2}.get(text.align or "left", 0)]]
-        least = _NEAR_MISS * min(page.width, page.height)
-        misses = {kind: abs(SHARED[kind] @ offsets) for kind in lines}
-        relations.append(Relation(a.id, min(lines, key=lambda kind: (misses[kind] < least, misses[kind])), b.id))
-    return relations
+def _missed_line(finding: Finding) -> Relation:
+    """The alignment that a `misaligned` finding asks for. Only its message says which line is meant."""
+    kind = next(kind for name, kind in _LINES.items() if finding.message.startswith(f"the {name} of "))
+    return Relation(finding.elements[0], kind, finding.elements[1])

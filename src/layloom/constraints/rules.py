@@ -74,7 +74,7 @@ class Rules:
     @cached_property
     def decided(self) -> Bools:
         """[boxes]: whether any part is open."""
-        return np.isnan(self.parts.sum(axis=1))
+        return np.asarray(~self.given.all(axis=1))
 
     @cached_property
     def family(self) -> Family:
