@@ -18,6 +18,7 @@ from layloom.document import Page
 from layloom.document.geometry import Floats
 
 _LIKELY, _SOLIDARITY = 2.0, 2.0  # The log odds of a likely pair, and the weight of their number.
+_MOST_HYPOTHESES = 12_000
 _SURE = 1e-9
 _MOST_BOXES = 300  # The work is cubic, so a larger page is read in bands of this many.
 
@@ -92,6 +93,9 @@ class _Estimate:
         weights = np.hstack([rows.weights, rows.weights * is_end]) * self._free.ravel()[columns]
         variance = np.einsum("ri,rj,rij->r", weights, weights, columns[:, :, None] == columns[:, None])
         miss, prior = rows.excess(self._seen) / self._noise, rows.cost - np.log(self._noise)
+        if len(miss) > _MOST_HYPOTHESES:  # Among hundreds of like boxes, most pairs follow from a few likelier ones.
+            likeliest = np.argsort(miss * miss / np.maximum(variance, _SURE) / 2 - prior, kind="stable")
+            return self.accept(rows.only(likeliest[:_MOST_HYPOTHESES]), reach)
         chosen, odds = [], []
         while len(miss):
             unsure = np.maximum(variance, _SURE)

@@ -1,4 +1,4 @@
-"""How rough a layout is, judged from the layout alone."""
+"""How rough and how orderly a layout is, judged from the layout alone."""
 
 from typing import NamedTuple
 
@@ -37,3 +37,18 @@ def estimate_noise(layout: Floats) -> Noise:
     exact, rough = fits[0], fits[1:]
     weights = np.exp(rough - rough.max())
     return Noise(float(weights @ _LEVELS / weights.sum()), float(rough.max() - exact))
+
+
+def disorder(layout: Floats) -> int:
+    """How many different edges, centres, sizes and steps it has. Making two of them equal takes one off."""
+    count = 0
+    for start, end in (layout[:, 0::2].T, layout[:, 1::2].T):
+        starts = _distinct(start)
+        measures = np.append(start, end), (start + end) / 2, end - start, np.diff(starts)
+        count += len(starts) + sum(len(_distinct(values)) for values in measures)
+    return count
+
+
+def _distinct(values: Floats) -> Floats:
+    values = np.sort(values)
+    return np.extract(np.diff(values, prepend=-np.inf) > _EXACT, values)

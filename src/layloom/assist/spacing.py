@@ -16,7 +16,7 @@ from layloom.typography.wrapping import LABEL_KINDS
 
 # The price of each wish, against 2 for moving a box. Of two that compete, the dearer wins.
 _LAYERING_COST = 25.0
-_LEAST_SIZE_COST = 40.0
+_LEAST_SIZE_COST = 400.0
 _TEXT_FIT_COST = 50.0
 _LEGIBILITY_COST = 80.0
 

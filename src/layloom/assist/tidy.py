@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from layloom.assist.guides import find_guides
-from layloom.assist.noise import estimate_noise
+from layloom.assist.noise import disorder, estimate_noise
 from layloom.assist.refit import grow_text, shrink_type
 from layloom.assist.spacing import find_spacing, is_set, least_sizes, text_aims
 from layloom.checks import Finding, check_page
@@ -27,6 +27,7 @@ _EXACT = 5e-4  # Lines this close are one: whole numbers cannot always centre on
 _SLIP = 0.003  # The noise that a deliberate design is allowed.
 _SMALL_MOVE = 0.009  # Under 1% of the canvas, with room for rounding.
 _NEAR_MISS = 0.025  # The furthest that anything moves to mend a misalignment.
+_FAULT = 10  # What a finding weighs, in lines that are not shared.
 _DEEPEST = 0.15  # Of an overlap that is taken for an accident.
 _LINES: dict[str, RelationKind] = {
     "left edge": "align_left",
@@ -65,7 +66,8 @@ class _Tidier:
         """One mend can bare or cause another fault, so go on until a pass changes nothing."""
         history = [page]
         for _ in range(_MOST_PASSES):
-            page = self._fit_text(self._align(self._clear(self._smooth(page))))
+            page = self._clear(self._better(page, self._smooth(page)))
+            page = self._fit_text(self._better(page, self._align(page)))
             if page in history:
                 # Two mends may undo each other. The pick among those pages must not depend on which came first.
                 return min(history[history.index(page) :], key=self._rank)
@@ -74,10 +76,20 @@ class _Tidier:
 
     def is_clean(self, page: Page) -> bool:
         """Whether it has no fault of layout, and already obeys its parents, the margin and the gap."""
-        if self._faults(page):
-            return False
+        return not self._faults(page) and self._obeys(page)
+
+    def _obeys(self, page: Page) -> bool:
         layout = with_canvas(page)
-        return bool(np.abs(solve(self._rules(page), layout).layout - layout).max() <= _EXACT)
+        moved = np.abs(solve(self._rules(page), layout).layout - layout).max()
+        # A margin or a gap is exact, where a relation has its tolerance.
+        return not broken(page) and bool(moved <= (100 * ROUNDOFF if self.margin or self.gap else _EXACT))
+
+    def _better(self, page: Page, changed: Page) -> Page:
+        """Take a change only for a real gain, or snapping on a dense page could go on trading lines for ever."""
+        if changed == page:
+            return page
+        before, after = (disorder(with_canvas(each)) + _FAULT * len(self._faults(each)) for each in (page, changed))
+        return changed if before - after > len(page.elements) // 20 else page
 
     def _faults(self, page: Page) -> list[Finding]:
         return [finding for finding in check_page(page, self.fonts) if finding.kind != "contrast"]
@@ -101,11 +113,11 @@ class _Tidier:
         return place(page, rules, solve(rules, guides.layout, wishes, aims), keep_unmoved=True)
 
     def _clear(self, page: Page) -> Page:
-        """Make the moves that may be long: for a broken relation, a strayed element or a collision."""
+        """Make the moves that may be long: for a broken rule, a strayed element or a collision."""
         faults = self._faults(page)
         strayed = {fault.elements[0] for fault in faults if fault.kind == "off_canvas"}
         collisions = [f.elements for f in faults if f.kind == "overlap" and _is_accident(page, *f.elements)]
-        if not (strayed or collisions or broken(page)):
+        if not strayed and not collisions and self._obeys(page):
             return page
         return self._mend(page, self._rules(page, strayed=strayed), np.inf, collisions=collisions)
 

@@ -59,7 +59,7 @@ def _spread(family: Family, queue: list[str], links: dict[str, list[tuple[str, R
 
 
 def _part_cousins(family: Family, page: Page, links: dict[str, list[tuple[str, Relation]]]) -> None:
-    """Where `not_parallel` is said of an orphan, its parent is the innermost element stated to hold its siblings too."""
+    """An orphan named by `not_parallel` takes the innermost element that is stated to hold it and its siblings."""
     orphans = [name for r in page.stated if r.kind == "not_parallel" for name in (r.a, r.b) if name != CANVAS]
     if not orphans:
         return
