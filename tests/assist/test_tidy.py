@@ -138,6 +138,17 @@ def test_strayed_text_returns_while_what_bleeds_on_purpose_stays():
     assert result["title"].box == (550, 100, 450, 80)
 
 
+def test_a_child_that_sticks_out_goes_back_in_but_a_distant_one_stays():
+    page = page_of(
+        ("card", "card", [100, 100, 600, 300]),
+        ("out", "icon", [660, 150, 80, 80], {"parent": "card"}),
+        ("far", "image", [250, 800, 130, 100], {"parent": "card"}),
+    )
+    result = tidy(page)
+    assert result["out"].rect.right <= result["card"].rect.right
+    assert result["far"] == page["far"]
+
+
 def test_locked_elements_never_change():
     page = changed(screen(), label1=(227, 340, 500, 60), label2=(213, 500, 500, 60))
     page = page.with_elements(e.replace(locked=True) if e.id == "label1" else e for e in page.elements)

@@ -12,10 +12,10 @@ from layloom.assist.refit import grow_text, shrink_type
 from layloom.assist.spacing import find_spacing, is_set, least_sizes, text_aims
 from layloom.checks import Finding, check_page
 from layloom.constraints import Rules, broken, place, require_feasible, solve, wishes_for
-from layloom.constraints.meaning import ROUNDOFF, Bools, with_canvas
+from layloom.constraints.meaning import ROUNDOFF, Bools, numbering, parent_rows, with_canvas
 from layloom.constraints.rows import NO_ROWS, Rows, at_most, join
 from layloom.constraints.rules import LEAST_SIZE
-from layloom.document import ConflictError, Element, InputError, Page, Relation
+from layloom.document import UNSET, ConflictError, Element, InputError, Page, Relation
 from layloom.document.geometry import Floats
 from layloom.document.relations import RelationKind
 from layloom.typography import FontBook, measure
@@ -29,6 +29,7 @@ _SMALL_MOVE = 0.009  # Under 1% of the canvas, with room for rounding.
 _NEAR_MISS = 0.025  # The furthest that anything moves to mend a misalignment.
 _FAULT = 10  # What a finding weighs, in lines that are not shared.
 _DEEPEST = 0.15  # Of an overlap that is taken for an accident.
+_DISTANT = 0.04  # From its parent, for a child to be elsewhere on purpose.
 _LINES: dict[str, RelationKind] = {
     "left edge": "align_left",
     "centre": "align_center_x",
@@ -163,6 +164,7 @@ class _Tidier:
 
     def _rules(self, page: Page, noise: float = 0, strayed: Collection[str] = ()) -> Rules:
         """Open every box but the locked ones, and those that bleed on purpose unless a relation needs them moved."""
+        page = _without_distant_parents(page)
         bleeding = {e.id for e, out in zip(page.elements, _bleeding(page, 4 * noise, self.margin), strict=True) if out}
         staying = bleeding - set(strayed)
         thin = {element.id for element in page.elements if element.kind == "shape" or not noise}
@@ -190,6 +192,17 @@ class _Tidier:
         thin = (may_be_thin and size < LEAST_SIZE * side for size, side in ((width, page.width), (height, page.height)))
         across, down = thin
         return element.replace(box=(None, None, width if across else None, height if down else None))
+
+
+def _without_distant_parents(page: Page) -> Page:
+    """A child that lies well clear of its parent has not slipped out of it, and fetching it would wreck the page."""
+    if any(relation.kind in ("parallel", "not_parallel") for relation in page.stated):
+        return page
+    index, layout = numbering(page), with_canvas(page)
+    parents = layout[parent_rows(page, index)[:-1]]
+    distance = np.maximum(layout[:-1, :2] - parents[:, 2:], parents[:, :2] - layout[:-1, 2:]).max(axis=1)
+    pairs = zip(page.elements, distance > _DISTANT, strict=True)
+    return page.with_elements(element.replace(parent=UNSET) if far else element for element, far in pairs)
 
 
 def _bleeding(page: Page, slight: float, margin: float) -> Bools:
