@@ -8,6 +8,7 @@ import numpy as np
 from layloom.assist.choosing import Chooser
 from layloom.checks import backdrops, required_contrast
 from layloom.document import Assets, Color, Element, parse_color
+from layloom.document.color import contrast_ratios
 from layloom.document.geometry import Floats, area, intersection
 from layloom.fields.schema import color_points
 from layloom.render.scene import Scene
@@ -105,9 +106,7 @@ def _contrasts(colors: Sequence[str], under: Sequence[Color], opacity: float = 1
     """[colours, under]"""
     if opacity < 1:
         return np.array([[parse_color(c).over(u, opacity).contrast(u) for u in under] for c in colors])
-    ratio = (np.array([_luminance(color) for color in colors])[:, None] + 0.05) / [u.luminance + 0.05 for u in under]
-    ratios: Floats = np.maximum(ratio, 1 / ratio)
-    return ratios
+    return contrast_ratios([_luminance(color) for color in colors], [color.luminance for color in under])
 
 
 @lru_cache(maxsize=4096)

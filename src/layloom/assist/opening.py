@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from layloom.assist.legibility import unreadable_pairs
 from layloom.document import UNSET, Assets, Element, InputError, Page, Relation, parse_relations
 from layloom.document.errors import unknown
 from layloom.document.geometry import area, intersection
@@ -88,7 +89,8 @@ def open_fields(page: Page, request: Request, assets: Assets) -> Task:
     after = before.with_elements(map(opened, before.elements))
     moved = {a.id for a, b in zip(after.elements, before.elements, strict=True) if b.is_placed and not a.is_placed}
     order = _reading_order(before) if moved else range(len(after.elements))
-    keep = (*_text_order(before, order, moved), *_text_on_shapes(before, moved)) if moved else ()
+    keep: tuple[Relation, ...] = (*_text_order(before, order, moved), *_text_on_shapes(before, moved)) if moved else ()
+    keep += unreadable_pairs(after, keep, assets)
     return Task(after, order, keep, _aspects(before, after, assets))
 
 

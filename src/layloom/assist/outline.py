@@ -9,7 +9,7 @@ _TEXT_START = 40
 
 
 def page_outline(page: Page, number: int) -> dict[str, Any]:
-    outline = {"page": number, "id": page.id or None, "domain": page.effective_domain}
+    outline: dict[str, Any] = {"page": number, "id": page.id or None, "domain": page.effective_domain}
     outline |= {"width": page.width, "height": page.height, "elements": [_element(e) for e in page.elements]}
     return outline | {"relations": len(page.stated)}
 

@@ -10,7 +10,7 @@ from layloom.assist.choosing import Chooser
 from layloom.document import UNSET, Element, Page
 from layloom.document.kinds import TYPE_FIELDS
 from layloom.fields.encoding import type_scale
-from layloom.typography import DEFAULT_SANS, FontBook, fit_size, measure, text_size
+from layloom.typography import DEFAULT_SANS, FontBook, TextBlock, fit_size, measure, text_size
 
 _FILLER = "Your own words go here, so say what matters most and keep it short. " * 5
 _DISPLAY = frozenset({"Bebas Neue", "Abril Fatface", "Great Vibes"})  # Tiring in anything longer than a phrase.
@@ -70,12 +70,26 @@ def hug_text(page: Page, asked: Page, fonts: FontBook) -> Page:
         if not (element.text and element.font_size and element.kind in ("text", "title", "list")):
             return element
         x, y, width, height = element.rect
-        spare = height - measure(element, fonts).height
-        if old.parts[3] is not None or spare <= 0:
-            return element
-        return element.replace(box=(x, y + spare / 2 * (old.parts[1] is None), width, height - spare))
+        block = measure(element, fonts)
+        if old.parts[3] is None and (spare := height - block.height) > 0:
+            y, height = y + spare / 2 * (old.parts[1] is None), block.height
+        if old.parts[2] is None and old.font_size is None and (spare := width - _balanced_width(element, block, fonts)):
+            x += spare * {"center": 0.5, "right": 1}.get(element.align or "", 0) * (old.parts[0] is None)
+            width -= spare
+        return element.replace(box=(x, y, width, height))
 
     return page.with_elements(map(hugged, page.elements, asked.elements))
+
+
+def _balanced_width(element: Element, block: TextBlock, fonts: FontBook) -> float:
+    """A width at which a short text has as many lines, but no stray word on the last."""
+    width = element.rect.width
+    if 2 <= len(block.spans) <= 4 and block.spans[-1].width * block.size < 0.4 * block.width:
+        for share in (0.6, 0.7, 0.8, 0.9):
+            narrower = measure(element, fonts, width=share * block.width)
+            if len(narrower.spans) == len(block.spans) and not narrower.broke_word and narrower.lines != block.lines:
+                return min(narrower.width + 0.3 * block.size, width)
+    return width
 
 
 def shrink_to_fit(page: Page, asked: Page, fonts: FontBook) -> Page:

@@ -4,7 +4,13 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from layloom.document.errors import InputError
+from layloom.document.geometry import Floats
+
+_FLARE = 0.05
 
 
 class Color(NamedTuple):
@@ -32,12 +38,19 @@ class Color(NamedTuple):
 
     def contrast(self, other: "Color") -> float:
         """The WCAG ratio, from 1 to 21."""
-        darker, lighter = sorted((self.luminance, other.luminance))
-        return (lighter + 0.05) / (darker + 0.05)
+        ratio = (self.luminance + _FLARE) / (other.luminance + _FLARE)
+        return max(ratio, 1 / ratio)
 
 
 BLACK = Color(0, 0, 0)
 WHITE = Color(1, 1, 1)
+
+
+def contrast_ratios(first: ArrayLike, second: ArrayLike) -> Floats:
+    """[first, second]: `Color.contrast` for two lists of luminances."""
+    ratio = np.divide.outer(np.add(first, _FLARE), np.add(second, _FLARE))
+    ratios: Floats = np.maximum(ratio, 1 / ratio)
+    return ratios
 
 
 @lru_cache(maxsize=4096)

@@ -53,7 +53,7 @@ def mask_tasks(schema: Schema, batch: Batch, tasks: Sequence[str], rng: np.rando
 
 
 def mask_randomly(schema: Schema, batch: Batch, rng: np.random.Generator) -> Examples:
-    """Pre-training, as in BERT: 15% of fields are asked for. A tenth of those show a random value, a tenth their own."""
+    """Pre-training, as in BERT: 15% of fields are asked for. A tenth of them show noise, a tenth their own value."""
     spans = [field.columns for field in schema.fields]
     luck = np.repeat(rng.random((*batch.present.shape, len(spans))), spans, axis=-1) / 0.15
     examples = hide(batch, luck < 1)

@@ -41,7 +41,7 @@ def mask_requests(schema: Schema, batch: Batch, rng: np.random.Generator) -> Exa
     write_geometry(schema, batch.tokens, with_sizes(batch.edges))
     inputs = batch.tokens.copy()
     # Style is decided once the boxes are, so pages that have any style are more often shown laid out.
-    has_style = (inputs[..., schema.columns(*STYLE)] >= FIRST).any((1, 2))[:, None]
+    has_style = inputs[..., schema.columns(*STYLE)].max((1, 2))[:, None] >= FIRST
     unplaced = _unplaced(batch, np.where(has_style, dice.pages(0.2), dice.pages(0.02)), dice)
     inputs[..., schema.columns(*GEOMETRY)] = np.where(
         _open_geometry(unplaced, dice), MASK, inputs[..., schema.columns(*GEOMETRY)]
@@ -52,7 +52,7 @@ def mask_requests(schema: Schema, batch: Batch, rng: np.random.Generator) -> Exa
     inputs[untyped, schema.column["type"]] = MASK
     _hide_attributes(schema, inputs, new, dice)
 
-    asked = (inputs == MASK) & batch.present[..., None]
+    asked = (inputs == MASK) & (batch.tokens >= FIRST) & batch.present[..., None]
     asked[..., schema.columns(*EDGES)] = unplaced[..., None]  # The head must repeat any given edge to go on from it.
     relations, parents = _relations(batch, batch.present & ~(new & untyped), dice)
     # Placed elements are numbered where their order is known; those that the sampler placed always are.
@@ -109,7 +109,8 @@ def _hide_attributes(schema: Schema, inputs: Tokens, new: Flags, dice: _Dice) ->
 def _relations(batch: Batch, relatable: Flags, dice: _Dice) -> tuple[Flags, Ints]:
     """From none to all of the true relations, and the parents that were given with them."""
     pages, count = dice.shape
-    style = dice.rng.choice(5, pages, p=[0.48, 0.12, 0.14, 0.14, 0.12])  # None, a tree, all, some, some of any kind.
+    # None, a tree, all, some, some of any kind.
+    style: Ints = dice.rng.choice(5, size=(pages,), p=[0.48, 0.12, 0.14, 0.14, 0.12])
     tree = ((style == 1)[:, None] | ((style > 1)[:, None] & dice.pages(0.15))) & (dice.pages(0.6) | dice.some())
     parents = np.where(tree & relatable, batch.parents, -1)
     relations = np.zeros((pages, len(pairs.PLANES), count, count), bool)

@@ -17,6 +17,7 @@ class Scene:
     shapes: Floats  # [elements, 6]: edges, width and height; NaN where open
     relations: Flags  # [planes, elements, elements]
     like: Flags  # [drafts, elements, elements]
+    peers: Flags  # [elements, elements]: not alike, but read in order too if the list proves to be in reading order
     places: Ints  # [elements]: like elements are read in this order
     by_columns: bool
     may_hold: Flags  # [drafts, elements, elements]: the second may lie wholly within the first

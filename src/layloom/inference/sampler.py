@@ -5,19 +5,20 @@ elements go first and the network looks again before the next ones. Of many boxe
 kept agrees most with the rest, less its costs; whole drafts are then scored the same way.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from layloom.document.geometry import Floats, area, iou
 from layloom.fields import pairs
 from layloom.fields.encoding import with_sizes, write_geometry
-from layloom.fields.order import Ints, reading_places
+from layloom.fields.order import Ints, precedes, reading_places
 from layloom.fields.schema import Flags, Tokens
 from layloom.inference.costs import Scene, Weights, box_costs
 from layloom.inference.runtime import Model
 
 _OUT_OF_BOUNDS = -12.0  # A logit and not a ban, as the bounds that placed boxes set may leave no room.
+_IN_ORDER = 0.6  # From -1, for a list in reverse, to 1.
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,11 @@ class Sampling:
     draws: int = 16
     temperature: float = 0.8
     agreement: float = 1.0
+    marginal: float = 0.0
+    first: int = 16
+    first_t: float = 0.8
+    noise: float = 0.3
+    cons: float = 0.5
     weights: Weights = field(default_factory=Weights)
 
 
@@ -40,32 +46,38 @@ def place_boxes(
     layout = np.tile(np.nan_to_num(scene.shapes[:, :4]).astype(np.float32), (len(tokens), 1, 1))
     placed = np.tile(~is_open, (len(tokens), 1))
 
-    def draw(context: Floats, who: Ints) -> Floats:
+    def draw(context: Floats, who: Ints, draws: int, temperature: float) -> Floats:
         """[drafts, m] -> [drafts, m, draws, 4]"""
         count, bins = len(who), model.schema.scale("left").bins
         allowed = _allowed(scene, who, layout[:count], placed[:count], bins)
-        luck = rng.random((who.size, sampling.draws, 4), np.float32)
+        luck = rng.random((who.size, draws, 4), np.float32)
         drawn = model.draw_boxes(
-            context[drafts[:count], who].reshape(who.size, -1), luck, allowed, sampling.temperature
+            context[drafts[:count], who].reshape(who.size, -1), luck, allowed, temperature
         )
         return _with_given(drawn.reshape(*who.shape, -1, 4).astype(np.float32) / (bins - 1), scene.shapes[who], bins)
 
     # Drafts of the same types start alike, so one look serves them all.
     distinct = len(tokens) if (tokens != tokens[0]).any() else 1
     context = model.run(tokens[:distinct], scene.relations)[1]
-    first_look = draw(context, waiting[:distinct])
+    first_look = draw(context, waiting[:distinct], sampling.first, sampling.first_t)
     context = np.broadcast_to(context, (len(tokens), *context.shape[1:]))
-    sizes = np.log(area(first_look) + 1e-4).mean(-1) + rng.normal(0, 0.3, waiting.shape)
+    ordered = replace(scene, like=scene.like | scene.peers) if _is_in_order(scene, waiting[0], first_look[0]) else scene
+    sizes = np.log(area(first_look) + 1e-4).mean(-1) + rng.normal(0, sampling.noise, waiting.shape)
     queue = np.take_along_axis(waiting, np.argsort(-sizes, axis=1), 1)
 
     for turn, who in enumerate(np.split(queue, _cuts(queue.shape[1], sampling.passes), axis=1)):
         if turn:
             context = model.run(tokens, scene.relations)[1]
-        candidates = draw(context, who)
+        candidates = draw(context, who, sampling.draws, sampling.temperature)
         agreement = sampling.agreement * iou(candidates[:, :, :, None], candidates[:, :, None]).mean(-1)
+        if sampling.marginal:
+            early = first_look[drafts % distinct, np.searchsorted(waiting[0], who)]
+            agreement += sampling.marginal * iou(candidates[:, :, :, None], early[:, :, None]).mean(-1)
         for i in range(who.shape[1]):  # One by one, as these have not seen each other.
             one, boxes = who[:, i : i + 1], candidates[:, i : i + 1]
-            best = (agreement[:, i : i + 1] - box_costs(scene, sampling.weights, one, boxes, layout, placed)).argmax(-1)
+            best = (agreement[:, i : i + 1] - box_costs(ordered, sampling.weights, one, boxes, layout, placed)).argmax(
+                -1
+            )
             layout[drafts, one], placed[drafts, one] = boxes[drafts, 0, best], True
         moved = tokens[drafts, who]
         write_geometry(model.schema, moved, with_sizes(layout[drafts, who]))
@@ -73,9 +85,19 @@ def place_boxes(
 
     _sort_like(scene, layout)
     boxes = layout[drafts, waiting]
-    costs = box_costs(scene, sampling.weights, waiting, boxes[:, :, None], layout, placed).mean((1, 2))
+    costs = box_costs(ordered, sampling.weights, waiting, boxes[:, :, None], layout, placed).mean((1, 2))
     types = tokens[drafts, waiting, model.schema.column["type"]]
-    return layout, sampling.agreement * _consensus(boxes, types, first_look) - costs
+    return layout, sampling.agreement * _consensus(boxes, types, first_look, sampling.cons) - costs
+
+
+def _is_in_order(scene: Scene, who: Ints, first_look: Floats) -> bool:
+    """Whether the list runs roughly as the model would place things, as one that a person typed usually does."""
+    unlike = (scene.peers & ~scene.like[0])[np.ix_(who, who)] & (scene.places[who, None] < scene.places[who])
+    first, second = np.nonzero(unlike)
+    if not len(first):
+        return False
+    lean = precedes(first_look[first], first_look[second], scene.by_columns).mean(-1) - 0.5
+    return bool(lean.sum() > _IN_ORDER * abs(lean).sum())
 
 
 def _cuts(count: int, passes: int) -> Ints:
@@ -128,14 +150,14 @@ def _sort_like(scene: Scene, layout: Floats) -> None:
     layout[:, scene.movable] = np.take_along_axis(layout, source[..., None], 1)[:, scene.movable]
 
 
-def _consensus(boxes: Floats, types: Tokens, first_look: Floats) -> Floats:
+def _consensus(boxes: Floats, types: Tokens, first_look: Floats, cons: float) -> Floats:
     """[drafts]: how well each draft's boxes agree with the other drafts', and with the first draws."""
     with_first = iou(boxes[:, :, None], first_look).mean((1, 2))
     if len(boxes) == 1:
-        return with_first  # type: ignore[no-any-return]
+        return with_first
     overlaps = iou(boxes[:, None, :, None], boxes[None, :, None]) * (types[:, None, :, None] == types[None, :, None])
     # Each box's best match, both ways, stands in for a one-to-one matching at a fraction of the cost.
     between = overlaps.max(-1).mean(-1)
     between = np.minimum(between, between.T)
-    consensus: Floats = ((between.sum(1) - between.diagonal()) / (len(boxes) - 1) + with_first) / 2
+    consensus: Floats = cons * (between.sum(1) - between.diagonal()) / (len(boxes) - 1) + (1 - cons) * with_first
     return consensus

@@ -1,7 +1,7 @@
 """Drafts from FlexDM."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -15,9 +15,11 @@ from layloom.inference.chance import choose
 from layloom.inference.runtime import Model
 from layloom.inference.sampler import Sampling, place_boxes
 from layloom.proposers import Draft, Odds, Task
+from layloom.proposers.plans import side_plans
 from layloom.proposers.scene import Staging, page_planes
 
 _TYPE_PASSES = 8
+_DRAFTS_PER_PLAN = 4
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,11 @@ class FlexDMProposer:
             )
 
     def arrange(self, task: Task, count: int, rng: np.random.Generator) -> list[Draft]:
+        plans = side_plans(task, max(count // _DRAFTS_PER_PLAN, 1), rng)
+        planned = (replace(task, keep=(*task.keep, *plan)) for plan in plans)
+        return [draft for each in planned for draft in self._arrange(each, count // len(plans), rng)]
+
+    def _arrange(self, task: Task, count: int, rng: np.random.Generator) -> list[Draft]:
         staging = Staging(task, self.model.schema)
         pages = [task.page]
         if any(element.type is None for element in task.page.elements):

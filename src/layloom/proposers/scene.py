@@ -7,6 +7,7 @@ import numpy as np
 
 from layloom.document import Element, Page, Relation
 from layloom.document.kinds import BACKGROUND_KINDS, CONTAINER_KINDS, PICTURE_KINDS
+from layloom.document.page import OPEN_BOX
 from layloom.fields import pairs
 from layloom.fields.encoding import geometry, type_scale
 from layloom.fields.order import Ints, likeness, precedes, write_ranks
@@ -34,18 +35,22 @@ class Staging:
         self.by_columns = page.effective_domain == "document"
         index = {name: i for i, name in enumerate(page.ids)}
         self.parents = np.array([index.get(element.parent or "", -1) for element in page.elements])
+        self.apart = np.zeros((len(index), len(index)), bool)
+        for a, kind, b in (*page.stated, *task.keep):
+            if kind == "apart" and a in index and b in index:
+                self.apart[index[a], index[b]] = self.apart[index[b], index[a]] = True
 
     def number(self, tokens: Tokens) -> tuple[Flags, Ints]:
         """Write reading order into `tokens` [drafts, elements, columns]. Returns who is like whom, and the order."""
         like = likeness(self.schema, tokens, self.parents)
-        places = self._places(like.all(0))
+        places = self._places(np.logical_and.reduce(like))
         ranked = (tokens[..., self.schema.column["type"]] != MASK) | [
             e.type is not None for e in self.task.page.elements
         ]
         # Placed boxes that are not listed in the order they are read in say nothing of where the open ones go.
-        fixed = ~np.isnan(self.shapes).any(1)
+        fixed = np.array([element.is_placed for element in self.task.page.elements])
         reads_first = precedes(self.shapes[:, None, :4], self.shapes[:, :4], self.by_columns)
-        muddled = (like & fixed & fixed[:, None] & reads_first & (places[:, None] > places)).any(-1)
+        muddled = (like & fixed & fixed[:, None] & reads_first & (places[:, None] > places)).sum(-1) > 0
         ranked &= ~(fixed & (like & muddled[:, None]).any(-1))
         write_ranks(self.schema, tokens, like, places, ranked)
         return like & ranked[:, None] & ranked[:, :, None], places
@@ -59,21 +64,32 @@ class Staging:
         )
         tied = {name for relation in (*page.stated, *self.task.keep) for name in (relation.a, relation.b)}
         tied |= {element.parent for element in page.elements if element.parent} | self.task.aspects.keys()
-        movable = np.isnan(self.shapes).all(1) & [element.id not in tied for element in page.elements]
+        movable = np.array([element.parts == OPEN_BOX and element.id not in tied for element in page.elements])
         least_area = np.array([_text_area(element, page) for element in page.elements])
         aspects = np.log([self.task.aspects.get(name, np.nan) * page.height / page.width for name in page.ids])
         return Scene(
-            self.shapes,
-            self.relations,
-            like,
-            places,
-            self.by_columns,
-            may_hold,
-            may_cross,
-            movable,
-            least_area,
-            aspects,
+            shapes=self.shapes,
+            relations=self.relations,
+            like=like,
+            peers=self._peers(),
+            places=places,
+            by_columns=self.by_columns,
+            may_hold=may_hold,
+            may_cross=may_cross,
+            movable=movable,
+            least_area=least_area,
+            log_aspect=aspects,
         )
+
+    def _peers(self) -> Flags:
+        """Open siblings of any type. In a graphic the list gives the order of paint, so only its words count."""
+        page = self.task.page
+        layered = page.effective_domain not in ("ui", "document")
+        counted = np.array(
+            [e.type is not None and not e.is_placed and (e.is_text or not layered) for e in page.elements]
+        )
+        peers: Flags = (self.parents[:, None] == self.parents) & counted[:, None] & counted
+        return peers
 
     def _layering(self, page: Page) -> tuple[Flags, Flags]:
         kinds = np.array([element.kind for element in page.elements])
@@ -91,7 +107,7 @@ class Staging:
             ]
             may_cross |= ~is_text[:, None] & ~is_text & ((kinds == "shape")[:, None] | (kinds == "shape"))
         contains = self.relations[pairs.CONTAINS]
-        return may_hold | contains, may_cross & ~contains & ~contains.T
+        return (may_hold & ~self.apart) | contains, may_cross & ~self.apart & ~contains & ~contains.T
 
     def _places(self, like: Flags) -> Ints:
         """The task's order, changed as little as the relations between like elements demand."""

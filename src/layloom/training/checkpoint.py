@@ -36,7 +36,8 @@ def resume(path: Path, trainer: Trainer, run: str) -> None:
             metadata = file.metadata() or {}
             if metadata.get("run") != run:
                 raise InputError(
-                    f"{path}: this is an unfinished run with other data or settings; repeat that run to finish it, or delete this file"
+                    f"{path}: this is an unfinished run with other data or settings; "
+                    "repeat that run to finish it, or delete this file"
                 )
             for key in file.keys():  # noqa: SIM118 (not a dict)
                 part, name = key.split("/")

@@ -40,9 +40,9 @@ class Plan:
             raise unknown("recipe", self.recipe, RECIPES)
         if not self.data or len(self.shares) not in (0, len(self.data)):
             raise InputError("name at least one data set, and either no shares or one for each")
-        amounts = {"minutes": [self.minutes], "steps": [self.steps], "the batch size": [self.batch_size]}
-        for name, values in (amounts | {"each share": list(self.shares)}).items():
-            if not all(value is None or 0 < value < math.inf for value in values):
+        amounts = [("minutes", self.minutes), ("steps", self.steps), ("the batch size", self.batch_size)]
+        for name, value in (*amounts, *(("each share", share) for share in self.shares)):
+            if value is not None and not 0 < value < math.inf:
                 raise InputError(f"{name} must be more than 0")
         if self.seed < 0:
             raise InputError("the seed must be 0 or more")

@@ -90,8 +90,7 @@ class Block(nn.Module):
             scores = scores + padding
         attended = (scores.softmax(-1) @ value).transpose(1, 2).flatten(2)
         state = state + self.dropout(self.attended(attended))
-        state = state + self.dropout(self.narrow(self.widen(self.norms[1](state)).relu()))
-        return state
+        return state + self.dropout(self.narrow(self.widen(self.norms[1](state)).relu()))
 
 
 class FlexDM(nn.Module):
