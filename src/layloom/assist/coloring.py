@@ -11,12 +11,14 @@ from layloom.document import Assets, Color, Element, parse_color
 from layloom.document.color import contrast_ratios
 from layloom.document.geometry import Floats, area, intersection
 from layloom.fields.schema import color_points
+from layloom.render.palette import canvas_color
 from layloom.render.scene import Scene
 from layloom.typography import FontBook
 
 _READABLE = 4.5
 _VISIBLE = 1.15  # The least contrast at which a shape stands apart from what it lies on.
 _REUSE = 1.5  # The logit that a colour gains from being on the page already.
+_PLAIN = 2.0  # The logit that a grey loses on a poster.
 _PALETTE = 4  # Past this many colours, a new one is much less likely.
 
 
@@ -48,6 +50,9 @@ def _options(chooser: Chooser, index: int) -> tuple[list[str], Floats]:
     colors = list(known) or ["#000000", "#ffffff"]
     logits = logits.astype(float) if len(known) else np.zeros(2)
     element = chooser.elements[index]
+    if chooser.page.effective_domain in ("graphic", "slide"):
+        # Every hue is split among many shades, so black and white would otherwise always be likeliest.
+        logits = logits - _PLAIN * (abs(_points(tuple(colors))[:, 1:]).sum(1) < 0.02)
     used = {
         e.color: e for e in chooser.elements if e.color and e.has_field("color") and parse_color(e.color).alpha == 1
     }
@@ -74,13 +79,16 @@ def _surface_faults(chooser: Chooser, index: int, colors: Sequence[str]) -> Floa
         for i, e in enumerate(chooser.elements)
         if i > index and not e.is_text and (e.color is None or e.color or e.image)
     ]
+    lies_on = [i for i in range(index) if shared[i] > 0.9 * area(edges[index]) and not chooser.elements[i].is_text]
+    if not lies_on and chooser.elements[index].rect.area < 0.9 * chooser.page.canvas.area:
+        faults += 0.4 * (_contrasts(colors, [canvas_color(chooser.page.effective_domain)])[:, 0] < _VISIBLE)
     for i in np.flatnonzero(shared > 0.3 * np.minimum(area(edges), area(edges[index]))).tolist():
         other = chooser.elements[i]
         if not other.color or i == index:
             continue
         ratios = _contrasts(colors, [parse_color(other.color)])[:, 0]
         if not other.is_text:
-            faults += 0.2 * (ratios < _VISIBLE)
+            faults += 0.4 * (ratios < _VISIBLE)
         elif i > index and not any(j < i and intersection(edges[j], edges[i]) > 0.9 * area(edges[i]) for j in covers):
             faults += ratios < _READABLE
     return faults

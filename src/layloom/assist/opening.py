@@ -15,6 +15,7 @@ from layloom.document.relations import RelationLike, resolve_id
 from layloom.document.validate import fresh_id
 from layloom.fields.order import reading_places
 from layloom.proposers import Task
+from layloom.proposers.layering import button_labels
 from layloom.render.pictures import swatch
 
 _FONT = ("font", "font_weight", "font_size")
@@ -90,7 +91,7 @@ def open_fields(page: Page, request: Request, assets: Assets) -> Task:
     moved = {a.id for a, b in zip(after.elements, before.elements, strict=True) if b.is_placed and not a.is_placed}
     order = _reading_order(before) if moved else range(len(after.elements))
     keep: tuple[Relation, ...] = (*_text_order(before, order, moved), *_text_on_shapes(before, moved)) if moved else ()
-    keep += unreadable_pairs(after, keep, assets)
+    keep += (*unreadable_pairs(after, keep, assets), *_centred_labels(after))
     return Task(after, order, keep, _aspects(before, after, assets))
 
 
@@ -102,9 +103,9 @@ def _is_backdrop(element: Element, page: Page) -> bool:
 
 
 def _masked(element: Element, names: Collection[str]) -> Element:
-    if "box" in names:
+    if "box" in names and not element.is_turned:
         element = element.replace(box=None)
-    elif "position" in names:
+    elif "box" in names or "position" in names:  # The model knows what size upright things should be.
         element = element.replace(box=(None, None, *element.parts[2:]))
     applies = {name: element.has_field(name) for name in names if name in _DECIDABLE}
     # A mask changes paint that is there. It does not paint what was clear, or recolour a picture.
@@ -165,6 +166,11 @@ def _text_on_shapes(page: Page, moved: Collection[str]) -> list[Relation]:
             if text.id in moved or shape.id in moved:
                 relations.append(Relation(shape.id, "contains", text.id))
     return relations
+
+
+def _centred_labels(page: Page) -> list[Relation]:
+    labels = [(shape, label) for shape, label in button_labels(page).items() if not page[label].is_placed]
+    return [Relation(label, kind, shape) for shape, label in labels for kind in ("align_center_x", "align_center_y")]
 
 
 def _aspects(before: Page, after: Page, assets: Assets) -> dict[str, float]:

@@ -6,21 +6,28 @@ from types import MappingProxyType
 import numpy as np
 
 from layloom.assist.guides import find_guides
-from layloom.assist.spacing import find_spacing, least_sizes, text_aims, text_sizes
+from layloom.assist.repeats import repeat_wishes
+from layloom.assist.spacing import Spacing, find_spacing, is_set, least_sizes, text_aims, text_sizes
 from layloom.constraints import Rules, place, solve, wishes_for
 from layloom.constraints.meaning import with_canvas
 from layloom.constraints.rows import NO_ROWS, Rows, at_most, join
 from layloom.document import Page, Relation
 from layloom.document.geometry import Floats
+from layloom.document.kinds import DOCUMENT_KINDS
+from layloom.proposers.layering import button_labels
 from layloom.typography import FontBook
+from layloom.typography.wrapping import LABEL_KINDS
 
 _NOISE = 0.004  # Half a step of the model's grid.
 _SLIGHT = 0.012  # A step and a half.
 _AIR = 0.025  # What growing text leaves of the room around it, if there was as much.
+_TEXT_MARGIN, _TEXT_GAP, _CONTROL_GAP = 0.045, 0.03, 0.02  # Of the canvas's shorter side.
 _ROUNDS = 3  # Of measuring text. A box that the solver narrows may need another line.
 
 _GUIDE_COST = 4.0
 _AIR_COST = 5.0
+_BREATHING_COST = 7.0
+_REPEAT_COST = 10.0
 _ASPECT_COST = 12.0
 _KEEP_COST = 20.0
 
@@ -52,8 +59,8 @@ def settle(
     guides = find_guides(layout, rules, _NOISE)
     layout = guides.layout
     spacing = find_spacing(layout, rules, _SLIGHT)
-    wishes = join([kept, guides.wishes(_GUIDE_COST), spacing.wishes()])
-    aims = join([least, shapes.both_ways()])
+    wishes = join([kept, guides.wishes(_GUIDE_COST), repeat_wishes(layout, rules, _REPEAT_COST), spacing.wishes()])
+    aims = join([least, shapes.both_ways(), _breathing_room(draft, spacing, rules)])
 
     drafted = (layout[:-1, 2:] - layout[:-1, :2]) * rules.scale
     needed = text_sizes(draft, fonts, drafted[:, 0].tolist())
@@ -65,6 +72,28 @@ def settle(
             break
         needed = np.maximum(needed, now)
     return page
+
+
+def _breathing_room(draft: Page, spacing: Spacing, rules: Rules) -> Rows:
+    """A poster's words keep off the rim and off their neighbours, and an app's buttons and fields off each other."""
+    first, second = spacing.before // 4, spacing.after // 4
+    side, shares = rules.scale.min(), np.tile(rules.scale.min() / rules.scale, 2)
+    if draft.effective_domain == "ui":
+        is_control = np.array([element.kind in LABEL_KINDS for element in draft.elements])
+        room, rim = _CONTROL_GAP * (is_control[first] & is_control[second]), NO_ROWS
+    elif draft.effective_domain == "document":
+        return NO_ROWS
+    else:
+        sizes = np.array([e.font_size / side if e.font_size and e.is_text and is_set(e) else 0 for e in draft.elements])
+        both = np.minimum(sizes[first], sizes[second])
+        room = np.where(both > 0, both / 3, np.minimum(np.maximum(sizes[first], sizes[second]) * 0.7, _TEXT_GAP))
+        buttons = button_labels(rules.page)
+        is_read = (sizes > 0) | [e.kind in DOCUMENT_KINDS or e.id in buttons for e in draft.elements]
+        boxes, edge = np.nonzero(is_read[:, None] & ~rules.fixed[:-1])
+        terms = [(4 * boxes + edge, np.where(edge < 2, -1, 1))]
+        rim = at_most(terms, (edge >= 2) - _TEXT_MARGIN * shares[edge], _BREATHING_COST)
+    between = at_most([(spacing.before, 1), (spacing.after, -1)], -room * shares[spacing.before % 4], _BREATHING_COST)
+    return join([between.only(room > 0), rim])
 
 
 def _aspect_rows(aspects: Mapping[str, float], rules: Rules) -> Rows:

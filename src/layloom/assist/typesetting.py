@@ -1,21 +1,26 @@
 """Deciding words and type. The model proposes; these rules keep a page to two families, legible and in its boxes."""
 
 import math
-import textwrap
 from collections.abc import Sequence
 
 import numpy as np
 
 from layloom.assist.choosing import Chooser
+from layloom.assist.textboxes import least_size, round_down
 from layloom.document import UNSET, Element, Page
 from layloom.document.kinds import TYPE_FIELDS
-from layloom.fields.encoding import type_scale
-from layloom.typography import DEFAULT_SANS, FontBook, TextBlock, fit_size, measure, text_size
+from layloom.proposers.layering import button_labels
+from layloom.typography import DEFAULT_SANS, FontBook, fit_size, text_size
 
-_FILLER = "Your own words go here, so say what matters most and keep it short. " * 5
+_FILLERS = (
+    *("Label", "Details", "Your text", "Place and time", "Say it in a few words", "A line that tells them more"),
+    "Give the one detail that people need most",
+    "Use this space to say what it is, who it is for, and why it matters",
+    "There is room here for a short paragraph. Say what matters most, add one detail that brings it to life, "
+    "and end with what to do next.",
+)
 _DISPLAY = frozenset({"Bebas Neue", "Abril Fatface", "Great Vibes"})  # Tiring in anything longer than a phrase.
 _SCRIPT = frozenset({"Great Vibes"})
-_LEAST_SIZE = {"graphic": 0.022, "slide": 0.018, "ui": 0.02, "document": 0.011}  # Of the canvas.
 _TITLE_LEAD = 1.4  # A title is at least this many times the size of other text.
 _SAME_SIZE = 1.2  # Sizes closer than this read as a mistake, so they are made equal.
 
@@ -30,8 +35,9 @@ def decide_content(chooser: Chooser) -> None:
         chooser.set(index, clickable=chooser.pick(index, "clickable", "False", daring=0.3) == "True")
     for index in (unwritten := chooser.open("text")):
         element = chooser.elements[index]
-        length = round(chooser.pick(index, "length", 20, daring=0.5))
-        words = textwrap.shorten(_FILLER, max(length, 10), placeholder="").rstrip(",")
+        length = chooser.pick(index, "length", 20, daring=0.5)
+        written = [other.text for other in chooser.elements]
+        words = min(_FILLERS, key=lambda filler: abs(math.log(len(filler) / length)) + 0.7 * written.count(filler))
         if element.kind in ("title", "text_button"):
             words = "Your headline" if element.kind == "title" else (element.button_role or "button").capitalize()
         chooser.set(index, text=words)
@@ -46,9 +52,10 @@ def decide_type(chooser: Chooser, asked: Page, fonts: FontBook) -> None:
     if chooser.open("font"):
         _decide_fonts(chooser, fonts)
         chooser.look()
+    labels = button_labels(asked).values()
     for index in chooser.open("align"):
-        used = {element.align: 0.7 for element in chooser.elements} | {"justify": -np.inf}
-        is_button = chooser.elements[index].kind == "text_button"
+        used = {element.align: 2.0 for element in chooser.elements} | {"right": -1.5, "justify": -np.inf}
+        is_button = chooser.elements[index].kind == "text_button" or chooser.elements[index].id in labels
         chooser.set(index, align="center" if is_button else chooser.pick(index, "align", "left", used, daring=0.3))
     for index in chooser.open("font_weight"):
         element = chooser.elements[index]
@@ -61,51 +68,6 @@ def decide_type(chooser: Chooser, asked: Page, fonts: FontBook) -> None:
         least = 1.0 if len(chooser.elements[index].text or "") < 40 else 1.2
         chooser.set(index, line_height=round(max(chooser.pick(index, "line_height", 1.2, daring=0.5), least), 2))
     _decide_sizes(chooser, asked, fonts)
-
-
-def hug_text(page: Page, asked: Page, fonts: FontBook) -> Page:
-    """Close each decided box on its lines, about its middle, so that the space that is seen is the space there is."""
-
-    def hugged(element: Element, old: Element) -> Element:
-        if not (element.text and element.font_size and element.kind in ("text", "title", "list")):
-            return element
-        x, y, width, height = element.rect
-        block = measure(element, fonts)
-        if old.parts[3] is None and (spare := height - block.height) > 0:
-            y, height = y + spare / 2 * (old.parts[1] is None), block.height
-        if old.parts[2] is None and old.font_size is None and (spare := width - _balanced_width(element, block, fonts)):
-            x += spare * {"center": 0.5, "right": 1}.get(element.align or "", 0) * (old.parts[0] is None)
-            width -= spare
-        return element.replace(box=(x, y, width, height))
-
-    return page.with_elements(map(hugged, page.elements, asked.elements))
-
-
-def _balanced_width(element: Element, block: TextBlock, fonts: FontBook) -> float:
-    """A width at which a short text has as many lines, but no stray word on the last."""
-    width = element.rect.width
-    if 2 <= len(block.spans) <= 4 and block.spans[-1].width * block.size < 0.4 * block.width:
-        for share in (0.6, 0.7, 0.8, 0.9):
-            narrower = measure(element, fonts, width=share * block.width)
-            if len(narrower.spans) == len(block.spans) and not narrower.broke_word and narrower.lines != block.lines:
-                return min(narrower.width + 0.3 * block.size, width)
-    return width
-
-
-def shrink_to_fit(page: Page, asked: Page, fonts: FontBook) -> Page:
-    """Decided type fits its box, even where hard rules left the box too small for the size that was chosen."""
-
-    def fitted(element: Element, old: Element) -> Element:
-        if not (
-            element.text and element.font_size and (old.font_size is None or (old.type is None and not old.font_size))
-        ):
-            return element
-        block = measure(element, fonts)
-        if block.height <= element.rect.height and not block.broke_word:
-            return element
-        return element.replace(font_size=_round_down(fit_size(element, fonts, *element.rect[2:])))
-
-    return page.with_elements(map(fitted, page.elements, asked.elements))
 
 
 def _decide_fonts(chooser: Chooser, fonts: FontBook) -> None:
@@ -150,7 +112,7 @@ def _prominence(element: Element) -> tuple[bool, float]:
 def _decide_sizes(chooser: Chooser, asked: Page, fonts: FontBook) -> None:
     page = chooser.page
     domain = page.effective_domain
-    least = _LEAST_SIZE[domain] * type_scale(page)
+    least = least_size(page)
     sizes: dict[int, float] = {}
     floors: dict[int, float] = {}
     for index in chooser.open("font_size"):
@@ -169,13 +131,5 @@ def _decide_sizes(chooser: Chooser, asked: Page, fonts: FontBook) -> None:
     step = 0.0
     for index in sorted(sizes, key=sizes.__getitem__):
         size = sizes[index] if page.elements[index].kind == "title" else max(min(sizes[index], most), floors[index])
-        step = step if step <= size < step * _SAME_SIZE else _round_down(size)
+        step = step if step <= size < step * _SAME_SIZE else round_down(size)
         chooser.set(index, font_size=step)
-
-
-def _round_down(size: float) -> float:
-    """To a whole number or, on a canvas of small units, to two figures."""
-    if size >= 10:
-        return math.floor(size)
-    digits = 1 - math.floor(math.log10(max(size, 1e-9)))
-    return float(round(max(math.floor(size * 10**digits), 1) / 10**digits, digits))

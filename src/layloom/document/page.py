@@ -81,6 +81,11 @@ class Element(Struct, frozen=True, kw_only=True):
         return 700 if self.font_weight == "bold" else 400
 
     @property
+    def is_turned(self) -> bool:
+        """Whether it is rotated by more than a tilt, so that its box is not where it is seen."""
+        return abs(((self.rotation or 0) + 90) % 180 - 90) > 20
+
+    @property
     def parts(self) -> Box:
         """x, y, width and height, each `None` while it is open."""
         return self.box or OPEN_BOX

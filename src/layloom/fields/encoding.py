@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from msgspec import UNSET
 
-from layloom.document import Element, Page
+from layloom.document import Element, Page, Rect
 from layloom.document.geometry import Floats
 from layloom.document.kinds import PICTURE_KINDS
+from layloom.document.page import Box
 from layloom.fields.schema import FIRST, GEOMETRY, MASK, NULL, Schema, Tokens
 
 WORDINGS = ("words", "capitals", "sentence", "number", "address")
@@ -55,10 +56,20 @@ def field_values(name: str, pages: Sequence[Page]) -> list[Any]:
     return [getattr(element, name, UNSET) for page in pages for element in page.elements]
 
 
+def seen_box(element: Element) -> Box:
+    """The upright bounds of a turned element whose size is known; for any other, its box."""
+    x, y, width, height = element.parts
+    if not element.rotation or width is None or height is None:
+        return element.parts
+    seen = Rect(x or 0, y or 0, width, height).rotated(element.rotation)
+    return None if x is None else seen.x, None if y is None else seen.y, seen.width, seen.height
+
+
 def geometry(page: Page) -> Floats:
     """[elements, 6]: edges, width and height as shares of the canvas; NaN where open."""
-    boxes = [e.rect.rotated(e.rotation) if e.rotation and e.is_placed else e.parts for e in page.elements]
-    shares = np.array(boxes, dtype=float).reshape(-1, 4) / np.array([page.width, page.height] * 2)
+    shares = np.array([seen_box(e) for e in page.elements], dtype=float).reshape(-1, 4) / np.array(
+        [page.width, page.height] * 2
+    )
     return np.hstack([shares[:, :2], shares[:, :2] + shares[:, 2:], shares[:, 2:]])
 
 

@@ -24,6 +24,7 @@ class Scene:
     may_cross: Flags  # [drafts, elements, elements]: the two may overlap in any way
     movable: Flags  # [elements]: nothing but its place in the reading order ties it to its box
     least_area: Floats  # [elements]: what its text needs
+    most_area: Floats  # [elements]: past which a button is a panel
     log_aspect: Floats  # [elements]: of width over height, where it should be kept; else NaN
 
 
@@ -31,11 +32,12 @@ class Scene:
 class Weights:
     """In units of IoU with the other draws."""
 
-    collision: float = 0.5
-    disorder: float = 0.3
-    relation: float = 4.0
-    cramped: float = 0.2
-    distorted: float = 0.15
+    collision: float = 0.15
+    disorder: float = 0.08
+    relation: float = 2.0
+    cramped: float = 0.1
+    bloated: float = 0.3
+    distorted: float = 0.08
 
 
 def box_costs(scene: Scene, weights: Weights, who: Ints, boxes: Floats, layout: Floats, placed: Flags) -> Floats:
@@ -64,6 +66,7 @@ def box_costs(scene: Scene, weights: Weights, who: Ints, boxes: Floats, layout: 
     total: Floats = np.minimum((costs * counted[:, :, None]).sum(-1), 2)
 
     total += weights.cramped * np.maximum(1 - own_area[..., 0] / (scene.least_area[who][..., None] + 1e-9), 0)
+    total += weights.bloated * np.log(np.maximum(own_area[..., 0] / scene.most_area[who][..., None], 1))
     if not np.isnan(scene.log_aspect).all():
         sides = np.log(boxes[..., 2:] - boxes[..., :2] + 1e-6)
         total += weights.distorted * np.nan_to_num(

@@ -18,19 +18,17 @@ from layloom.inference.costs import Scene, Weights, box_costs
 from layloom.inference.runtime import Model
 
 _OUT_OF_BOUNDS = -12.0  # A logit and not a ban, as the bounds that placed boxes set may leave no room.
+_STEADY_DRAFTS = 8
 _IN_ORDER = 0.6  # From -1, for a list in reverse, to 1.
 
 
 @dataclass(frozen=True)
 class Sampling:
     passes: int = 5
-    draws: int = 16
+    draws: int = 16  # For each element in each draft.
+    first_draws: int = 64  # For each element before any is placed, which show what is usual for it.
     temperature: float = 0.8
-    agreement: float = 1.0
-    marginal: float = 0.0
-    first: int = 16
-    first_t: float = 0.8
-    noise: float = 0.3
+    usual: float = 0.75  # How much of a box's agreement is with the first draws, and not with those beside it.
     cons: float = 0.5
     weights: Weights = field(default_factory=Weights)
 
@@ -51,28 +49,27 @@ def place_boxes(
         count, bins = len(who), model.schema.scale("left").bins
         allowed = _allowed(scene, who, layout[:count], placed[:count], bins)
         luck = rng.random((who.size, draws, 4), np.float32)
-        drawn = model.draw_boxes(
-            context[drafts[:count], who].reshape(who.size, -1), luck, allowed, temperature
-        )
+        drawn = model.draw_boxes(context[drafts[:count], who].reshape(who.size, -1), luck, allowed, temperature)
         return _with_given(drawn.reshape(*who.shape, -1, 4).astype(np.float32) / (bins - 1), scene.shapes[who], bins)
 
     # Drafts of the same types start alike, so one look serves them all.
     distinct = len(tokens) if (tokens != tokens[0]).any() else 1
     context = model.run(tokens[:distinct], scene.relations)[1]
-    first_look = draw(context, waiting[:distinct], sampling.first, sampling.first_t)
+    first_look = draw(context, waiting[:distinct], sampling.first_draws, 1.0)
     context = np.broadcast_to(context, (len(tokens), *context.shape[1:]))
     ordered = replace(scene, like=scene.like | scene.peers) if _is_in_order(scene, waiting[0], first_look[0]) else scene
-    sizes = np.log(area(first_look) + 1e-4).mean(-1) + rng.normal(0, sampling.noise, waiting.shape)
+    sizes = np.log(area(first_look) + 1e-4).mean(-1) + rng.normal(0, 0.3, waiting.shape)
     queue = np.take_along_axis(waiting, np.argsort(-sizes, axis=1), 1)
+
+    # Drafts past the first few are there to be alternatives, so they are not all drawn to the usual.
+    usual = sampling.usual * np.where(drafts < _STEADY_DRAFTS, 1, rng.random(drafts.shape) ** 2)[..., None]
 
     for turn, who in enumerate(np.split(queue, _cuts(queue.shape[1], sampling.passes), axis=1)):
         if turn:
             context = model.run(tokens, scene.relations)[1]
         candidates = draw(context, who, sampling.draws, sampling.temperature)
-        agreement = sampling.agreement * iou(candidates[:, :, :, None], candidates[:, :, None]).mean(-1)
-        if sampling.marginal:
-            early = first_look[drafts % distinct, np.searchsorted(waiting[0], who)]
-            agreement += sampling.marginal * iou(candidates[:, :, :, None], early[:, :, None]).mean(-1)
+        early = first_look[drafts % distinct, np.searchsorted(waiting[0], who)]
+        agreement = (1 - usual) * _agreement(candidates, candidates) + usual * _agreement(candidates, early)
         for i in range(who.shape[1]):  # One by one, as these have not seen each other.
             one, boxes = who[:, i : i + 1], candidates[:, i : i + 1]
             best = (agreement[:, i : i + 1] - box_costs(ordered, sampling.weights, one, boxes, layout, placed)).argmax(
@@ -87,7 +84,12 @@ def place_boxes(
     boxes = layout[drafts, waiting]
     costs = box_costs(ordered, sampling.weights, waiting, boxes[:, :, None], layout, placed).mean((1, 2))
     types = tokens[drafts, waiting, model.schema.column["type"]]
-    return layout, sampling.agreement * _consensus(boxes, types, first_look, sampling.cons) - costs
+    return layout, _consensus(boxes, types, first_look, sampling.cons) - costs
+
+
+def _agreement(boxes: Floats, others: Floats) -> Floats:
+    """[drafts, m, k, 4] and [drafts, m, l, 4] -> the mean IoU [drafts, m, k] with the element's other boxes."""
+    return iou(boxes[:, :, :, None], others[:, :, None]).mean(-1)
 
 
 def _is_in_order(scene: Scene, who: Ints, first_look: Floats) -> bool:
@@ -152,7 +154,7 @@ def _sort_like(scene: Scene, layout: Floats) -> None:
 
 def _consensus(boxes: Floats, types: Tokens, first_look: Floats, cons: float) -> Floats:
     """[drafts]: how well each draft's boxes agree with the other drafts', and with the first draws."""
-    with_first = iou(boxes[:, :, None], first_look).mean((1, 2))
+    with_first = _agreement(boxes[:, :, None], first_look).mean((1, 2))
     if len(boxes) == 1:
         return with_first
     overlaps = iou(boxes[:, None, :, None], boxes[None, :, None]) * (types[:, None, :, None] == types[None, :, None])

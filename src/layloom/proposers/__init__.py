@@ -1,13 +1,16 @@
 """Where drafts come from."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
 from layloom.document import Page, Relation
 from layloom.document.geometry import Floats
+from layloom.fields.pairs import stated_planes
+from layloom.fields.schema import Flags
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,26 @@ class Task:
     order: Sequence[int]  # The elements' indices, in the order that like ones are to be read.
     keep: tuple[Relation, ...] = ()  # Inferred from the layout that the page had.
     aspects: Mapping[str, float] = field(default_factory=dict)  # Width over height, by id.
+
+    @cached_property
+    def planes(self) -> Flags:
+        """The stated and kept relations and the parents, as the network sees them."""
+        parents = [Relation(element.parent, "contains", element.id) for element in self.page.elements if element.parent]
+        return stated_planes(self.page.ids, [*self.page.stated, *parents, *self.keep])
+
+    @cached_property
+    def apart(self) -> Flags:
+        """[elements, elements]"""
+        index = {name: i for i, name in enumerate(self.page.ids)}
+        apart = np.zeros((len(index), len(index)), bool)
+        for a, kind, b in (*self.page.stated, *self.keep):
+            if kind == "apart" and a in index and b in index:
+                apart[index[a], index[b]] = apart[index[b], index[a]] = True
+        return apart
+
+    def keeping(self, more: Iterable[Relation]) -> Self:
+        added = tuple(more)
+        return replace(self, keep=self.keep + added) if added else self
 
 
 class Draft(NamedTuple):

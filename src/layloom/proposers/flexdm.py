@@ -1,12 +1,12 @@
 """Drafts from FlexDM."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from layloom.document import UNSET, Element, InputError, Page
+from layloom.document import UNSET, Element, InputError, Page, Rect
 from layloom.document.geometry import Floats
 from layloom.document.kinds import BACKGROUND_KINDS, PICTURE_KINDS, TEXT_KINDS
 from layloom.fields.encoding import encode, known_domain, type_scale
@@ -16,9 +16,10 @@ from layloom.inference.runtime import Model
 from layloom.inference.sampler import Sampling, place_boxes
 from layloom.proposers import Draft, Odds, Task
 from layloom.proposers.plans import side_plans
-from layloom.proposers.scene import Staging, page_planes
+from layloom.proposers.scene import Staging
 
 _TYPE_PASSES = 8
+_STAPLES = ("background", "title", "image", "toolbar", "text_button")
 _DRAFTS_PER_PLAN = 4
 
 
@@ -36,8 +37,7 @@ class FlexDMProposer:
 
     def arrange(self, task: Task, count: int, rng: np.random.Generator) -> list[Draft]:
         plans = side_plans(task, max(count // _DRAFTS_PER_PLAN, 1), rng)
-        planned = (replace(task, keep=(*task.keep, *plan)) for plan in plans)
-        return [draft for each in planned for draft in self._arrange(each, count // len(plans), rng)]
+        return [draft for plan in plans for draft in self._arrange(task.keeping(plan), count // len(plans), rng)]
 
     def _arrange(self, task: Task, count: int, rng: np.random.Generator) -> list[Draft]:
         staging = Staging(task, self.model.schema)
@@ -66,7 +66,7 @@ class FlexDMProposer:
                 tokens = self._encode([viewed])
                 staging = Staging(Task(viewed, range(len(page.elements))), schema)
                 staging.number(tokens)
-                outputs[domain] = self.model.run(tokens, page_planes(viewed))[0][0]
+                outputs[domain] = self.model.run(tokens, staging.relations)[0][0]
             logits = outputs[domain][index, schema.outputs[name]]
             match schema.by_name[name]:
                 case Label(labels=labels):
@@ -109,7 +109,10 @@ class FlexDMProposer:
                     fitting[~np.isin(types, np.flatnonzero(is_text)).any(1)] &= (
                         is_text  # A whole design says something.
                     )
-                tokens[:, i, column] = choose(np.where(fitting, logits[:, i], -1e9), 1.0, rng) + FIRST
+                # Left to itself the model repeats its commonest type, which makes a dull start for a design.
+                used = (types[..., None] == np.arange(len(labels))).sum(1)
+                wished = logits[:, i] - 0.6 * np.log1p(used) + 1.5 * (np.isin(labels, _STAPLES) & (used == 0))
+                tokens[:, i, column] = choose(np.where(fitting, wished, -1e9), 0.8, rng) + FIRST
         return [
             page.with_elements(
                 e if e.type is not None else self._typed(e, labels[token - FIRST], page)
@@ -148,14 +151,17 @@ class FlexDMProposer:
 
 def _laid_out(page: Page, edges: Floats) -> Page:
     boxes = (np.hstack([edges[:, :2], edges[:, 2:] - edges[:, :2]]) * np.array([page.width, page.height] * 2)).tolist()
-    return page.with_elements(
-        element
-        if element.is_placed
-        else element.replace(
-            box=tuple(new if old is None else old for old, new in zip(element.parts, box, strict=True))
-        )
-        for element, box in zip(page.elements, boxes, strict=True)
-    )
+    return page.with_elements(map(_placed, page.elements, map(Rect._make, boxes)))
+
+
+def _placed(element: Element, seen: Rect) -> Element:
+    """A turned element of given size was placed by its upright bounds, which share its centre."""
+    if element.is_placed:
+        return element
+    x, y, width, height = element.parts
+    width, height = seen.width if width is None else width, seen.height if height is None else height
+    x, y = seen.center_x - width / 2 if x is None else x, seen.center_y - height / 2 if y is None else y
+    return element.replace(box=(x, y, width, height))
 
 
 def _stacked(page: Page, task: Task) -> Page:

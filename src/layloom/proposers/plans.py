@@ -11,7 +11,6 @@ import numpy as np
 from layloom.document import CANVAS, Element, Relation
 from layloom.fields import pairs
 from layloom.proposers import Task
-from layloom.proposers.scene import page_planes
 
 _TRIES = 24
 
@@ -41,7 +40,7 @@ def side_plans(task: Task, count: int, rng: np.random.Generator) -> list[tuple[R
             for place, name in enumerate(texts):
                 first, second = (name, picture_id) if place < split else (picture_id, name)
                 plan.append(Relation(first, "left_of" if across else "above", second))
-        planes = page_planes(page, [*task.keep, *plan])[[pairs.ABOVE, pairs.LEFT_OF]]
+        planes = task.keeping(plan).planes[[pairs.ABOVE, pairs.LEFT_OF]]
         if not (planes & planes.swapaxes(1, 2)).any():  # It goes against nothing that was said.
             plans[tuple(plan)] = None
         if len(plans) == count:

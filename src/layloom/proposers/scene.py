@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from layloom.document import Element, Page, Relation
-from layloom.document.kinds import BACKGROUND_KINDS, CONTAINER_KINDS, PICTURE_KINDS
+from layloom.document import Element, Page
 from layloom.document.page import OPEN_BOX
 from layloom.fields import pairs
 from layloom.fields.encoding import geometry, type_scale
@@ -14,15 +13,11 @@ from layloom.fields.order import Ints, likeness, precedes, write_ranks
 from layloom.fields.schema import MASK, Flags, Schema, Tokens
 from layloom.inference.costs import Scene
 from layloom.proposers import Task
+from layloom.proposers.layering import button_labels, layering
 
-_HOLDERS = CONTAINER_KINDS | PICTURE_KINDS | BACKGROUND_KINDS | {"shape", "video"}
 _LETTER_AREA = 0.6  # Square ems, with the leading.
-_SMALL_TYPE = 0.016  # Of the canvas.
-
-
-def page_planes(page: Page, keep: Sequence[Relation] = ()) -> Flags:
-    parents = [Relation(element.parent, "contains", element.id) for element in page.elements if element.parent]
-    return pairs.stated_planes(page.ids, [*page.stated, *parents, *keep])
+_BUTTON_AREA = 0.05  # Of the canvas.
+_SMALL_TYPE = 0.02  # Of the canvas.
 
 
 class Staging:
@@ -31,14 +26,10 @@ class Staging:
     def __init__(self, task: Task, schema: Schema) -> None:
         self.task, self.schema, page = task, schema, task.page
         self.shapes = geometry(page)
-        self.relations = page_planes(page, task.keep)
+        self.relations = task.planes
         self.by_columns = page.effective_domain == "document"
         index = {name: i for i, name in enumerate(page.ids)}
         self.parents = np.array([index.get(element.parent or "", -1) for element in page.elements])
-        self.apart = np.zeros((len(index), len(index)), bool)
-        for a, kind, b in (*page.stated, *task.keep):
-            if kind == "apart" and a in index and b in index:
-                self.apart[index[a], index[b]] = self.apart[index[b], index[a]] = True
 
     def number(self, tokens: Tokens) -> tuple[Flags, Ints]:
         """Write reading order into `tokens` [drafts, elements, columns]. Returns who is like whom, and the order."""
@@ -59,9 +50,8 @@ class Staging:
         """`pages` has each draft's types, or is one page where they all have the same."""
         page = self.task.page
         like, places = self.number(tokens)
-        may_hold, may_cross = (
-            np.broadcast_to(table, like.shape) for table in zip(*map(self._layering, pages), strict=True)
-        )
+        tables = zip(*(layering(typed, self.task) for typed in pages), strict=True)
+        may_hold, may_cross = (np.broadcast_to(table, like.shape) for table in tables)
         tied = {name for relation in (*page.stated, *self.task.keep) for name in (relation.a, relation.b)}
         tied |= {element.parent for element in page.elements if element.parent} | self.task.aspects.keys()
         movable = np.array([element.parts == OPEN_BOX and element.id not in tied for element in page.elements])
@@ -78,36 +68,23 @@ class Staging:
             may_cross=may_cross,
             movable=movable,
             least_area=least_area,
+            most_area=np.where(np.isin(page.ids, list(button_labels(page))), _BUTTON_AREA, np.inf),
             log_aspect=aspects,
         )
 
     def _peers(self) -> Flags:
-        """Open siblings of any type. In a graphic the list gives the order of paint, so only its words count."""
+        """Open siblings of any type. A graphic's list is its order of paint, so only words and buttons count."""
         page = self.task.page
+        buttons = button_labels(page)
         layered = page.effective_domain not in ("ui", "document")
         counted = np.array(
-            [e.type is not None and not e.is_placed and (e.is_text or not layered) for e in page.elements]
+            [
+                e.type is not None and not e.is_placed and (e.is_text or e.id in buttons or not layered)
+                for e in page.elements
+            ]
         )
         peers: Flags = (self.parents[:, None] == self.parents) & counted[:, None] & counted
         return peers
-
-    def _layering(self, page: Page) -> tuple[Flags, Flags]:
-        kinds = np.array([element.kind for element in page.elements])
-        is_text = np.array([element.is_text for element in page.elements])
-        holder = np.array([element.kind in _HOLDERS for element in page.elements])
-        backdrop = np.array([element.kind in BACKGROUND_KINDS for element in page.elements])
-        may_hold = holder[:, None] & (kinds[:, None] != kinds)
-        may_cross = backdrop[:, None] | backdrop
-        if page.effective_domain == "document":
-            may_hold = np.zeros_like(may_hold)
-        elif page.effective_domain != "ui":
-            # Artwork is layered freely, but text lies only on what is painted before it.
-            may_hold &= np.tri(len(kinds), k=-1, dtype=bool).T | [
-                element.type is None for element in self.task.page.elements
-            ]
-            may_cross |= ~is_text[:, None] & ~is_text & ((kinds == "shape")[:, None] | (kinds == "shape"))
-        contains = self.relations[pairs.CONTAINS]
-        return (may_hold & ~self.apart) | contains, may_cross & ~self.apart & ~contains & ~contains.T
 
     def _places(self, like: Flags) -> Ints:
         """The task's order, changed as little as the relations between like elements demand."""

@@ -19,8 +19,6 @@ from layloom.fields.requests import mask_requests
 from layloom.fields.schema import MASK, Schema
 from layloom.training.recipes import Masking, Recipe
 
-_MOST_TURN = 20  # Degrees. Text that is turned further has a box that upright text could not use.
-
 
 @dataclass(frozen=True)
 class TrainingSet:
@@ -43,9 +41,7 @@ def _teachable(pages: Sequence[Page], recipe: Recipe) -> list[Page]:
     for page in pages:
         elements = [e for e in page.elements if e.is_placed and e.type is not None]
         if recipe.generative:
-            elements = [
-                e for e in elements if not (e.is_text and abs(((e.rotation or 0) + 180) % 360 - 180) > _MOST_TURN)
-            ]
+            elements = [e for e in elements if not (e.is_text and e.is_turned)]  # Upright text could not use its box.
             sized = [(e.font_size, i) for i, e in enumerate(elements) if e.kind == "text" and e.font_size]
             if sized and page.effective_domain == "graphic" and all(e.kind != "title" for e in elements):
                 largest = max(sized)[1]  # Poster data has no `title`, but people's posters do.

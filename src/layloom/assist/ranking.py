@@ -1,0 +1,56 @@
+"""Scoring finished drafts, and picking the best that really differ."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from layloom.checks import check_page
+from layloom.constraints import broken
+from layloom.document import Assets, Page
+from layloom.document.geometry import Floats, iou
+from layloom.document.kinds import TYPE_FIELDS, UI_FIELDS
+from layloom.proposers import Draft, Task
+from layloom.typography import FontBook
+
+_FINDING_COST = 0.06  # In units of a draft's score, for a finding of full severity.
+_ALIKE = (0.55, 0.8, 0.99)  # The likeness between alternatives that is hoped for, put up with, and a last resort.
+_LOOKS = ("type", "text", *TYPE_FIELDS, "color", "opacity", *UI_FIELDS)
+
+
+def faults(page: Page, task: Task, fonts: FontBook, assets: Assets) -> float:
+    """What to take off a draft's score for its findings, and for what it failed to keep of the old layout."""
+    severity = sum(finding.severity for finding in check_page(page, fonts, assets))
+    return _FINDING_COST * (severity + (len(broken(page.replace(relations=task.keep))) if task.keep else 0))
+
+
+def best_distinct(drafts: Sequence[Draft], task: Task, count: int) -> list[Draft]:
+    """Up to `count`, best first. Each is the best that is unlike those before it."""
+    ranked = sorted(drafts, key=lambda draft: -draft.score)
+    if count == 1 or len(ranked) < 2:
+        return ranked[:count]
+    likeness = _likeness([draft.page for draft in ranked], task.page)
+    chosen, nearest = [0], likeness(0)
+    for most in _ALIKE:
+        while len(chosen) < count and (unlike := np.flatnonzero(nearest <= most)).size:
+            chosen.append(int(unlike[0]))
+            nearest = np.maximum(nearest, likeness(chosen[-1]))
+            nearest[chosen] = 1
+    return [ranked[index] for index in sorted(chosen)]
+
+
+def _likeness(pages: Sequence[Page], asked: Page) -> Callable[[int], Floats]:
+    """One page against all, from 0 to 1: the IoU of the decided boxes or, if none, the share of equal choices."""
+    if decided := [i for i, element in enumerate(asked.elements) if not element.is_placed]:
+        edges = np.array([page.edges()[decided] for page in pages])
+        kinds = np.array([[hash(page.elements[i].kind) for i in decided] for page in pages])
+
+        def overlap(one: int) -> Floats:
+            matches = iou(edges[:, :, None], edges[one]) * (kinds[:, :, None] == kinds[one])
+            return np.where(np.arange(len(pages)) == one, 1, matches.max(2).mean(1))
+
+        return overlap
+    fields = [
+        (i, name) for i, element in enumerate(asked.elements) for name in _LOOKS if getattr(element, name) is None
+    ]
+    choices = np.array([[hash(getattr(page.elements[i], name)) for i, name in fields] for page in pages])
+    return lambda one: (choices == choices[one]).mean(1) if fields else np.ones(len(pages))

@@ -1,0 +1,111 @@
+"""Fitting text boxes to their words, and to each other, before and after the solver."""
+
+import math
+
+from layloom.document import CANVAS, Element, Page, Relation
+from layloom.document.relations import RelationKind
+from layloom.fields.encoding import type_scale
+from layloom.proposers.layering import button_labels
+from layloom.typography import FontBook, TextBlock, fit_size, measure
+
+_LEAST_SIZE = {"graphic": 0.022, "slide": 0.018, "ui": 0.02, "document": 0.011}  # Of the canvas.
+_SHORT = 120  # Characters. A longer text may well be meant to scroll.
+_ANCHORS: dict[str, RelationKind] = {"left": "align_left", "center": "align_center_x", "right": "align_right"}
+_SHARES = {"left": 0, "center": 0.5, "right": 1}
+_STRAY = 0.12  # Of the canvas's width: how far a text is brought to join a column.
+
+
+def least_size(page: Page) -> float:
+    """The smallest type that is decided."""
+    return _LEAST_SIZE[page.effective_domain] * type_scale(page)
+
+
+def text_columns(page: Page, asked: Page) -> list[Relation]:
+    """On a poster, texts and buttons that are set one under another share the line that the words start from."""
+    if page.effective_domain not in ("graphic", "slide"):
+        return []
+    buttons = button_labels(asked)
+    movable = {element.id for element in asked.elements if element.parts[0] is None}
+    members = [e for e in page.elements if e.id in buttons or (e.is_text and e.text and e.id not in buttons.values())]
+    column = sorted((e for e in members if not e.rotation), key=lambda element: element.rect.y)
+    relations = []
+    for place, element in enumerate(column):
+        if element.id not in movable:
+            continue
+        rect = element.rect
+        if element.align == "center" and abs(rect.center_x / page.width - 0.5) < _STRAY / 2:
+            relations.append(Relation(element.id, "align_center_x", CANVAS))
+        for upper in reversed(column[max(place - 3, 0) : place]):
+            aligns = {e.align or "left" for e in (element, upper) if e.is_text}
+            if len(aligns) == 1 and upper.rect.bottom <= rect.center_y and (align := aligns.pop()) in _ANCHORS:
+                share = _SHARES[align]
+                if abs(rect.x + share * rect.width - upper.rect.x - share * upper.rect.width) < _STRAY * page.width:
+                    relations.append(Relation(element.id, _ANCHORS[align], upper.id))
+                    break
+    return relations
+
+
+def hug_text(page: Page, asked: Page, fonts: FontBook) -> Page:
+    """Close each decided box on its lines, about its middle, so that the space that is seen is the space there is."""
+
+    def hugged(element: Element, old: Element) -> Element:
+        if not (element.text and element.font_size and element.kind in ("text", "title", "list")):
+            return element
+        x, y, width, height = element.rect
+        block = measure(element, fonts)
+        if old.parts[3] is None and (spare := height - block.height) > 0:
+            y, height = y + spare / 2 * (old.parts[1] is None), block.height
+        if old.parts[2] is None and old.font_size is None and (spare := width - _balanced_width(element, block, fonts)):
+            x += spare * _SHARES.get(element.align or "", 0) * (old.parts[0] is None)
+            width -= spare
+        return element.replace(box=(x, y, width, height))
+
+    return page.with_elements(map(hugged, page.elements, asked.elements))
+
+
+def _balanced_width(element: Element, block: TextBlock, fonts: FontBook) -> float:
+    """A width at which a short text has as many lines, but no stray word on the last."""
+    width = element.rect.width
+    if 2 <= len(block.spans) <= 4 and block.spans[-1].width * block.size < 0.4 * block.width:
+        for share in (0.6, 0.7, 0.8, 0.9):
+            narrower = measure(element, fonts, width=share * block.width)
+            if len(narrower.spans) == len(block.spans) and not narrower.broke_word and narrower.lines != block.lines:
+                return min(narrower.width + 0.3 * block.size, width)
+    return width
+
+
+def with_least_sizes(page: Page) -> Page:
+    """Short text that has no size is drawn to fit its box, so the box must have room for a size that can be read."""
+    least = least_size(page)
+    return page.with_elements(
+        e.replace(font_size=least) if e.text and not e.font_size and len(e.text) <= _SHORT else e for e in page.elements
+    )
+
+
+def with_sizes_of(source: Page, page: Page) -> Page:
+    pairs = zip(page.elements, source.elements, strict=True)
+    return page.with_elements(element.replace(font_size=old.font_size) for element, old in pairs)
+
+
+def shrink_to_fit(page: Page, asked: Page, fonts: FontBook) -> Page:
+    """Decided type fits its box, even where hard rules left the box too small for the size that was chosen."""
+
+    def fitted(element: Element, old: Element) -> Element:
+        if not (
+            element.text and element.font_size and (old.font_size is None or (old.type is None and not old.font_size))
+        ):
+            return element
+        block = measure(element, fonts)
+        if block.height <= element.rect.height and not block.broke_word:
+            return element
+        return element.replace(font_size=round_down(fit_size(element, fonts, *element.rect[2:])))
+
+    return page.with_elements(map(fitted, page.elements, asked.elements))
+
+
+def round_down(size: float) -> float:
+    """To a whole number or, on a canvas of small units, to two figures."""
+    if size >= 10:
+        return math.floor(size)
+    digits = 1 - math.floor(math.log10(max(size, 1e-9)))
+    return float(round(max(math.floor(size * 10**digits), 1) / 10**digits, digits))
