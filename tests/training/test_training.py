@@ -1,0 +1,79 @@
+import json
+import shutil
+from dataclasses import replace
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+import layloom
+from layloom.inference.config import SHIPPED, NetworkConfig
+from layloom.training.feed import TrainingSet
+from layloom.training.loop import Budget
+from layloom.training.recipes import RECIPES
+from layloom.training.run import fit
+
+
+def small(name):
+    network = NetworkConfig(width=64, depth=2, heads=2, hidden=64, box_width=32)
+    return replace(RECIPES[name], network=network, batch_size=25, learning_rate=5e-3, augment=0)
+
+
+def train(data, folder, name, steps, report=lambda _: None):
+    recipe = small(name)
+    return fit([TrainingSet.read(data, recipe)], folder, recipe, Budget(steps), start=None, seed=0, report=report)
+
+
+def test_a_new_model_learns_a_template_and_fills_it(menu_data, tmp_path):
+    train(menu_data, tmp_path / "model", "layloom", 300)
+    rows = layloom.evaluate(tmp_path / "model", menu_data)["rows"]
+    assert rows["model"]["iou"] > 0.9 > layloom.evaluate("default", menu_data)["rows"]["model"]["iou"]
+
+
+def test_the_papers_recipe_beats_most_frequent_and_is_refused_for_filling(menu_data, menus, tmp_path):
+    train(menu_data, tmp_path / "model", "exp-ft", 200)
+    rows = layloom.evaluate(tmp_path / "model", menu_data)["rows"]
+    assert rows["model"]["ELEM"] > 0.9 > rows["most frequent"]["ELEM"]
+    with pytest.raises(layloom.InputError, match="paper's network"):
+        layloom.fill(menus[0], model=tmp_path / "model")
+
+
+def test_an_interrupted_run_spares_the_old_model_and_resumes_where_it_stopped(menu_data, tmp_path):
+    folder = shutil.copytree(SHIPPED, tmp_path / "model")
+    (folder / "notes.txt").write_text("mine")
+
+    def interrupt(record):
+        if record.step > 50:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(menu_data, folder, "exp", 100, interrupt)
+    assert (folder / "network.onnx").read_bytes() == (SHIPPED / "network.onnx").read_bytes()
+    with pytest.raises(layloom.InputError, match="other data or settings"):
+        train(menu_data, folder, "imp", 100)
+    steps = []
+    record = train(menu_data, folder, "exp", 100, lambda record: steps.append(record.step))
+    assert steps[0] > 20 and record.step == 100 and len(record.validations) == 10
+    assert [path.name for path in tmp_path.iterdir()] == ["model"] and (folder / "notes.txt").read_text() == "mine"
+    assert not (folder / "boxes.onnx").exists()
+
+
+def test_training_goes_on_from_the_shipped_model_within_its_minutes(menu_data, tmp_path):
+    record = layloom.train(menu_data, tmp_path / "tuned", start="default", minutes=0.05, batch_size=16)
+    assert record.progress == 1 and record.seconds >= 3
+    before, after = (
+        load_file(folder / "weights.safetensors")["box_context.weight"] for folder in (SHIPPED, tmp_path / "tuned")
+    )
+    assert not torch.equal(before, after)
+    assert torch.cosine_similarity(before.float().flatten(), after.float().flatten(), 0) > 0.95
+
+
+def test_a_folder_that_is_not_a_model_is_never_replaced(menu_data):
+    with pytest.raises(layloom.InputError, match="not a model folder"):
+        layloom.train(menu_data, menu_data, steps=1)
+
+
+def test_a_model_of_another_version_is_refused_by_name(menus, tmp_path):
+    (tmp_path / "config.json").write_text(json.dumps({"version": 7}))
+    with pytest.raises(layloom.InputError, match="version 7"):
+        layloom.fill(menus[0], model=tmp_path)
