@@ -181,6 +181,30 @@ def nudged(page, element, assets, rng):
     return moved(page, element, rng.choice([-1, 1]) * rng.uniform(0.01, 0.02) * side, 0)
 
 
+def slipped(page, element, rng, least, most):
+    """One of three or more of a type and size, in a column or a row, is moved out of it."""
+    side, box = min(page.width, page.height), element.rect
+    if element.kind == "background" or element.rotation or min(box[2:]) < side / 25 or not holds(page.canvas, box):
+        return None
+    like = [e.rect for e in page.elements if e.kind == element.kind and not e.rotation and not meets(e.rect, box)]
+    like = [other for other in like if max(abs(other[n] - box[n]) for n in (2, 3)) < side / 1000]
+    axes = [n for n in (0, 1) if sum(abs(other[n] - box[n]) < side / 1000 for other in like) >= 2]
+    if not axes:
+        return None
+    step = rng.choice([-1, 1]) * rng.uniform(least, most) * side
+    return moved(page, element, *((0, step) if rng.choice(axes) else (step, 0)))
+
+
+def small_slip(page, element, assets, rng):
+    """By 0.3% to 1% of the canvas's shorter side."""
+    return slipped(page, element, rng, 0.003, 0.01)
+
+
+def large_slip(page, element, assets, rng):
+    """By 1% to 3%."""
+    return slipped(page, element, rng, 0.01, 0.03)
+
+
 def relation_broken(page, element, assets, rng):
     """A true `above` is stated, and the element is then moved 1% to 10% of the canvas too far down."""
     lower = [other for other in page.elements if other.rect.y >= element.rect.bottom and other is not element]
@@ -196,7 +220,7 @@ PLANTERS = {
     "overlap": (text_on_text, text_hidden, text_astride, siblings_collide),
     "off_canvas": (pushed_off,),
     "contrast": (faded_text,),
-    "misaligned": (nudged,),
+    "misaligned": (nudged, small_slip, large_slip),
     "relation": (relation_broken,),
 }
 

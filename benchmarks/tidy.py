@@ -76,7 +76,7 @@ def untouched(real: Sequence[Page]) -> None:
     print(f"{len(real)} pages as they are")
     moves = np.array([np.abs(a.edges() - b.edges()).max() for a, b in zip(real, tidy_all(real), strict=True)])
     clean = np.array([not faults([page]) for page in real])
-    for name, these in (("with no finding", moves[clean]), ("with findings", moves[~clean])):
+    for name, these in (("in all", moves), ("with no finding", moves[clean]), ("with findings", moves[~clean])):
         if len(these):
             print(f"  {len(these)} {name}: {(these > 0.01).sum()} have an edge moved over 1% (most {these.max():.1%})")
 

@@ -5,6 +5,8 @@ import itertools
 import numpy as np
 import pytest
 
+from layloom.assist.noise import steady_gaps
+from layloom.assist.refit import snug_heights
 from layloom.assist.tidy import tidy_page
 from layloom.checks import check_page
 from layloom.constraints import broken
@@ -75,6 +77,63 @@ def test_a_slight_collision_is_parted_but_a_collage_is_not_rearranged():
     assert "overlap" in faults(slight) - faults(tidy(slight))
     assert "overlap" in faults(collage)
     assert tidy(collage) == collage
+
+
+@pytest.mark.parametrize("slip", [8, -15, 28])
+def test_a_stray_button_returns_to_its_column(slip):
+    column = page_of(*((f"b{n}", "text_button", [110, 200 + 150 * n, 500, 100]) for n in range(3)), domain="ui")
+    assert tidy(changed(column, b1=(110 + slip, 350, 500, 100))) == column
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        page_of(("photo", "image", [100, 100, 500, 300]), ("note", "text", [118, 800, 300, 50])),
+        page_of(
+            ("photo", "image", [0, 300, 500, 400]),
+            ("words", "text", [390, 420, 400, 50], {"text": "Summer sale", "font_size": 40}),
+        ),
+        page_of(("photo", "image", [100, 100, 500, 500]), ("inset", "image", [400, 460, 330, 330]), domain="ui"),
+        page_of(("icon", "icon", [100, 100, 90, 90]), ("pressed", "icon", [100, 100, 90, 90]), domain="ui"),
+        page_of(
+            ("year", "text", [100, 300, 700, 240], {"text": "2030", "font_size": 200, "color": "#ffcc00"}),
+            ("words", "text", [160, 380, 400, 72], {"text": "New year", "font_size": 60, "color": "#000000"}),
+        ),
+    ],
+    ids=["unlike pair", "words across a photo", "inset", "stacked icons", "overprint"],
+)
+def test_what_may_be_meant_is_reported_and_left(page):
+    assert faults(page) - {"contrast"}
+    assert tidy(page) == page
+
+
+def test_a_label_that_slipped_off_its_button_goes_back_on():
+    label = {"text": "Buy tickets", "font_size": 40}
+    page = page_of(
+        ("button", "shape", [100, 500, 320, 90], {"color": "gold"}), ("t", "text", [290, 520, 210, 48], label)
+    )
+    assert "overlap" in faults(page)
+    result = tidy(page)
+    assert result["t"].rect.right <= result["button"].rect.right
+
+
+def test_a_text_box_that_is_about_as_tall_as_its_text_becomes_so_and_a_roomy_one_stays():
+    words = {"text": "Summer sale", "font_size": 40, "line_height": 1.25}
+    page = page_of(("snug", "text", [100, 100, 400, 63], words), ("roomy", "text", [100, 400, 400, 200], words))
+    assert [e.rect.height for e in snug_heights(page, font_book(), 0.01, ()).elements] == [50, 200]
+    assert snug_heights(page, font_book(), 0.01, ["snug"]) == page
+
+
+def test_the_gaps_down_a_rough_column_of_paragraphs_say_where_its_edges_were():
+    tops = np.cumsum([0.05, 0.1, 0.16, 0.07, 0.2, 0.12, 0.18])
+    real = np.array([*([0.1, top, 0.9, below - 0.01] for top, below in itertools.pairwise(tops)), [0, 0, 1, 1]])
+    free, errors = np.repeat(np.arange(7)[:, None] < 6, 4, axis=1), []
+    for rng in map(np.random.default_rng, range(20)):
+        rough = real.copy()
+        rough[:-1, 1::2] += rng.normal(0, 0.01, (6, 2)).cumsum(axis=1)
+        errors.append([np.abs(layout - real).mean() for layout in (rough, steady_gaps(rough, free, 0.01))])
+    before, after = np.mean(errors, axis=0)
+    assert after < 0.85 * before
 
 
 def test_uneven_gaps_are_made_even():

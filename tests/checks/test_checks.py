@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from layloom.checks import backdrops, check_page, required_contrast
-from layloom.document import Assets, page_from_dict
+from layloom.document import Assets, Relation, page_from_dict
 from layloom.document.kinds import KNOWN_KINDS
 from layloom.typography import font_book
 
@@ -171,6 +171,81 @@ def test_a_near_miss_is_misaligned_but_an_indent_is_not(x, expected):
 def test_one_of_a_row_that_sits_low_is_misaligned():
     row = [thing(f"i{n}", "icon", [40 + 80 * n, 506 if n == 2 else 500, 40, 40]) for n in range(4)]
     assert faults(*row) == [("misaligned", "i2", "i0")]
+
+
+def buttons(*lefts, width=200):
+    return [thing(f"b{n}", "text_button", [x, 100 + 70 * n, width, 48]) for n, x in enumerate(lefts)]
+
+
+@pytest.mark.parametrize("slip", [2, 3, -3, 10])
+@pytest.mark.parametrize("width", [200, 280])
+def test_a_button_that_just_misses_its_column_is_told_with_the_relation_that_mends_it(slip, width):
+    (finding,) = check_page(page(*buttons(40, 40 + slip, 40, width=width), width=360), font_book())
+    assert (finding.elements[0], finding.doubtful) == ("b1", False)
+    assert finding.mend in (Relation("b1", "align_left", "b0"), Relation("b1", "align_left", "b2"))
+    assert list(finding.to_dict()) == ["kind", "elements", "page", "message"]
+
+
+@pytest.mark.parametrize(("x", "expected"), [(80, []), (83, ["date"]), (76, ["date"]), (100, ["date"]), (140, [])])
+def test_a_few_pixels_are_a_slip_on_a_poster(x, expected):
+    title, place = text("title", [80, 100, 900, 120], font_size=90), text("place", [80, 420, 500, 60], font_size=40)
+    found = faults(title, text("date", [x, 300, 600, 60], font_size=40), place, width=1080, height=1350)
+    assert [name for _, name, _ in found] == expected
+
+
+def test_a_headline_may_hang_out_by_its_side_bearing_but_not_in():
+    column = text("a", [80, 300, 600, 60], font_size=30), text("b", [80, 420, 500, 60], font_size=30)
+    size = {"width": 1080, "height": 1350}
+    assert not faults(text("t", [76, 60, 900, 200], "Sale", font_size=160), *column, **size)
+    assert faults(text("t", [84, 60, 900, 200], "Sale", font_size=160), *column, **size)
+
+
+def test_unrelated_things_near_one_line_are_chance():
+    bar = thing("bar", "toolbar", [0, 0, 400, 56]), thing("back", "icon", [8, 4, 48, 48], parent="bar")
+    assert not faults(*bar, thing("photo", "image", [22, 120, 31, 60]))
+
+
+def test_a_lone_unlike_pair_may_be_meant():
+    (finding,) = check_page(page(thing("p", "image", [40, 40, 200, 100]), text("t", [46, 400, 150, 24])), font_book())
+    assert finding.doubtful
+    assert finding.message.endswith("which may be meant")
+
+
+def test_a_missing_font_is_blamed_for_a_word_too_wide_or_for_overflow_everywhere():
+    word = text("t", [40, 40, 56, 24], "Summer")
+    assert faults(word) == [("overflow", "t")]
+    assert not faults(word | {"font": "Unheard Of"})
+    lines = [text(f"t{n}", [40, 40 + 100 * n, 90, 24], font="Unheard Of") for n in range(3)]
+    assert faults(lines[0]) == [("overflow", "t0")]
+    assert not faults(*lines)
+    assert faults(*lines, text("long", [40, 400, 90, 24], "Summer sale today", font="Unheard Of")) == [
+        ("overflow", "long")
+    ]
+
+
+def test_lines_that_a_substitute_pushes_out_are_overflow_and_not_also_a_collision():
+    first, second = text("a", [40, 40, 90, 24]), text("b", [40, 64, 200, 24], "Winter")
+    assert {kind for kind, *_ in faults(first, second)} == {"overflow", "overlap"}
+    assert faults(first | {"font": "Unheard Of"}, second) == [("overflow", "a")]
+
+
+def test_headlines_in_two_colours_may_be_tucked_together():
+    first, second = text("a", [40, 40, 320, 72], "RUN", font_size=60), text("b", [40, 70, 320, 72], "NOW", font_size=60)
+    assert faults(first, second) == [("overlap", "b", "a")]
+    assert not faults(first, second | {"color": "#cc0000"})
+
+
+def test_a_centred_headline_may_cross_the_edge_of_a_picture():
+    photo = thing("p", "image", [0, 100, 200, 200])
+    headline = text("t", [50, 180, 300, 48], font_size=40, align="center")
+    assert not faults(photo, headline)
+    assert faults(photo, headline | {"box": [65, 180, 300, 48]}) == [("overlap", "t", "p")]
+
+
+def test_a_ticker_enters_from_beyond_the_edge_but_a_long_line_only_runs_off():
+    words = "Summer sale " * 7
+    assert not faults(text("t", [-420, 40, 900, 24], words))
+    assert faults(text("t", [40, 40, 900, 24], words)) == [("off_canvas", "t")]
 
 
 def test_broken_relations_are_reported_first():

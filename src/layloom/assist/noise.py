@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from layloom.constraints.meaning import Bools
 from layloom.document.geometry import Floats
 
 _EXACT = 2e-4
@@ -12,6 +13,7 @@ _SHARES = np.array([0.1, 0.2, 0.35, 0.5, 0.7])[:, None, None]
 _WINDOW = 0.08  # Pairs further apart than this say nothing.
 _UNRELATED = 0.1  # The scale on which unrelated numbers thin out within the window.
 _MOST_BOXES = 150
+_GAP_SPREAD = 0.012  # How much the gaps down a real column differ, as a share of the canvas.
 
 
 class Noise(NamedTuple):
@@ -37,6 +39,32 @@ def estimate_noise(layout: Floats) -> Noise:
     exact, rough = fits[0], fits[1:]
     weights = np.exp(rough - rough.max())
     return Noise(float(weights @ _LEVELS / weights.sum()), float(rough.max() - exact))
+
+
+def steady_gaps(layout: Floats, free: Bools, noise: float) -> Floats:
+    """Blocks that flow down a column keep much the same gap, so part of each gap's difference from the rest is noise.
+
+    Returns the best estimate of the layout given that. `free` [boxes, 4] says which positions and sizes may change.
+    """
+    left, top, right, bottom = layout[:-1].T
+    shared = np.minimum(right[:, None], right) - np.maximum(left[:, None], left)
+    below = (shared > 0.5 * np.minimum((right - left)[:, None], right - left)) & (
+        (top + bottom)[:, None] < top + bottom
+    )
+    gaps = np.where(below, top - bottom[:, None], np.inf)
+    gaps[gaps < -4 * noise] = np.inf
+    upper = np.flatnonzero(gaps.min(axis=1) < 6 * noise)
+    if len(upper) < 3:
+        return layout
+    lower, pairs = gaps[upper].argmin(axis=1), np.arange(len(upper))
+    misses = gaps[upper, lower] - np.median(gaps[upper, lower])
+    effect = np.zeros((len(upper), len(layout), 2))  # On each gap, of each box's y and height.
+    effect[pairs, upper], effect[pairs, lower, 0] = -1, 1
+    flat = (effect * free[:, 1::2]).reshape(len(upper), -1)
+    error = flat.T @ np.linalg.solve(flat @ flat.T + (_GAP_SPREAD / noise) ** 2 * np.eye(len(upper)), misses)
+    steady = layout.copy()
+    steady[:, 1::2] -= error.reshape(-1, 2).cumsum(axis=1)
+    return steady
 
 
 def disorder(layout: Floats) -> int:

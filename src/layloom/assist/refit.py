@@ -11,6 +11,7 @@ from layloom.constraints.meaning import TOLERANCE, with_canvas
 from layloom.constraints.rows import at_most, join
 from layloom.document import Element, Page
 from layloom.typography import FontBook, fit_size, longest_word, measure
+from layloom.typography.wrapping import LABEL_KINDS
 
 _AIR = 0.01  # Of the canvas: what a growing box leaves between itself and a neighbour.
 _WIDER = (1, 1.05, 1.1, 1.2, 1.3)
@@ -32,6 +33,21 @@ def grow_text(page: Page, names: Collection[str], fonts: FontBook, margin: float
     anchors = anchors._replace(limit=anchors.excess(layout), cost=np.full(2 * len(names), _ANCHOR_COST)).both_ways()
     aims = join([text_aims(needed, rules, _GROW_COST), spacing.air(layout, _AIR, _AIR_COST), anchors])
     return place(page, rules, solve(rules, layout, spacing.wishes(), aims), keep_unmoved=True)
+
+
+def snug_heights(page: Page, fonts: FontBook, noise: float, locked: Collection[str]) -> Page:
+    """In a rough page, a text box that is about as tall as its text was most likely made exactly so."""
+
+    def snug(element: Element) -> Element:
+        if element.id in locked or element.kind in LABEL_KINDS or not is_set(element):
+            return element
+        x, y, width, height = element.rect
+        blocks = (measure(element, fonts, width=width + spare * noise * page.width) for spare in (0, 3))
+        needed = min((block.height for block in blocks), key=lambda needed: abs(needed - height))
+        fits = abs(needed - height) < 3 * noise * page.height
+        return element.replace(box=(x, y, width, needed)) if fits else element
+
+    return page.with_elements(map(snug, page.elements))
 
 
 def _fitting_box(element: Element, fonts: FontBook) -> tuple[float, float]:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from layloom.assist.guides import find_guides
-from layloom.assist.noise import disorder, estimate_noise
-from layloom.assist.refit import grow_text, shrink_type
+from layloom.assist.noise import disorder, estimate_noise, steady_gaps
+from layloom.assist.refit import grow_text, shrink_type, snug_heights
 from layloom.assist.spacing import find_spacing, is_set, least_sizes, text_aims
 from layloom.checks import Finding, check_page
 from layloom.constraints import Rules, broken, place, require_feasible, solve, wishes_for
@@ -17,27 +17,19 @@ from layloom.constraints.rows import NO_ROWS, Rows, at_most, join
 from layloom.constraints.rules import LEAST_SIZE
 from layloom.document import UNSET, ConflictError, Element, InputError, Page, Relation
 from layloom.document.geometry import Floats
-from layloom.document.relations import RelationKind
 from layloom.typography import FontBook, measure
 
 _MOST_PASSES = 24
-_ROUGH = 1.0  # The log odds from which a layout counts as rough.
+_ROUGH, _PLAINLY_ROUGH = 1.0, 3.0  # The log odds from which a layout counts as rough.
+_PLAIN_NOISE = 0.005  # A poster that was placed by eye may have this much.
 _CAUTION = 1.0  # Log odds against each guide in a deliberate design.
 _EXACT = 5e-4  # Lines this close are one: whole numbers cannot always centre one box on another.
 _SLIP = 0.003  # The noise that a deliberate design is allowed.
 _SMALL_MOVE = 0.009  # Under 1% of the canvas, with room for rounding.
-_NEAR_MISS = 0.025  # The furthest that anything moves to mend a misalignment.
+_NEAR_MISS = 0.032  # The furthest that anything moves to mend a misalignment.
 _FAULT = 10  # What a finding weighs, in lines that are not shared.
 _DEEPEST = 0.15  # Of an overlap that is taken for an accident.
 _DISTANT = 0.04  # From its parent, for a child to be elsewhere on purpose.
-_LINES: dict[str, RelationKind] = {
-    "left edge": "align_left",
-    "centre": "align_center_x",
-    "right edge": "align_right",
-    "top edge": "align_top",
-    "middle": "align_center_y",
-    "bottom edge": "align_bottom",
-}
 
 _ROUGH_GUIDE_COST, _NEAR_GUIDE_COST, _EXACT_GUIDE_COST, _MEND_COST, _STAY_COST = 4.0, 10.0, 15.0, 40.0, 200.0
 
@@ -77,7 +69,12 @@ class _Tidier:
 
     def is_clean(self, page: Page) -> bool:
         """Whether it has no fault of layout, and already obeys its parents, the margin and the gap."""
-        return not self._faults(page) and self._obeys(page)
+        if self._faults(page) or not self._obeys(page):
+            return False
+        # Where everything is plainly off, a finding that might have been meant was not.
+        noise, evidence = estimate_noise(with_canvas(page))
+        is_rough = noise > _PLAIN_NOISE and evidence > _PLAINLY_ROUGH
+        return not (is_rough and any(finding.doubtful for finding in check_page(page, self.fonts)))
 
     def _obeys(self, page: Page) -> bool:
         layout = with_canvas(page)
@@ -93,7 +90,9 @@ class _Tidier:
         return changed if before - after > len(page.elements) // 20 else page
 
     def _faults(self, page: Page) -> list[Finding]:
-        return [finding for finding in check_page(page, self.fonts) if finding.kind != "contrast"]
+        """The findings that are tidy's to mend."""
+        findings = (f for f in check_page(page, self.fonts) if f.kind != "contrast" and not f.doubtful)
+        return [f for f in findings if f.kind != "overlap" or _is_accident(page, *f.elements)]
 
     def _rank(self, page: Page) -> tuple[float, list[float]]:
         return sum(finding.severity for finding in self._faults(page)), page.edges().ravel().tolist()
@@ -104,8 +103,12 @@ class _Tidier:
         noise, evidence = estimate_noise(layout)
         if evidence < _ROUGH:
             return page
-        reach = _SMALL_MOVE if self.is_clean(page) else np.inf
+        reach = _SMALL_MOVE if noise < _PLAIN_NOISE or self.is_clean(page) else np.inf
         rules = self._rules(page, noise=min(noise, reach / 4))
+        if reach == np.inf:
+            layout = rules.honour(with_canvas(snug_heights(page, self.fonts, noise, self.locked)))
+            if page.effective_domain == "document":
+                layout = steady_gaps(layout, ~rules.given, noise)
         guides = find_guides(layout, rules, noise, reach=reach)
         spacing = find_spacing(guides.layout, rules, min(2.5 * noise, reach), part_text=min(4 * noise, reach))
         wishes = join([guides.wishes(_ROUGH_GUIDE_COST), spacing.wishes()])
@@ -117,14 +120,15 @@ class _Tidier:
         """Make the moves that may be long: for a broken rule, a strayed element or a collision."""
         faults = self._faults(page)
         strayed = {fault.elements[0] for fault in faults if fault.kind == "off_canvas"}
-        collisions = [f.elements for f in faults if f.kind == "overlap" and _is_accident(page, *f.elements)]
-        if not strayed and not collisions and self._obeys(page):
+        collisions = [fault.elements for fault in faults if fault.kind == "overlap" and not fault.mend]
+        labels = [fault.mend for fault in faults if fault.kind == "overlap" and fault.mend]
+        if not strayed and not collisions and not labels and self._obeys(page):
             return page
-        return self._mend(page, self._rules(page, strayed=strayed), np.inf, collisions=collisions)
+        return self._mend(page, self._rules(page, strayed=strayed), np.inf, collisions, labels)
 
     def _align(self, page: Page) -> Page:
-        misses = [_missed_line(fault) for fault in self._faults(page) if fault.kind == "misaligned"]
-        return self._mend(page, self._rules(page), _NEAR_MISS if misses else _SMALL_MOVE, misses=misses)
+        misses = [fault.mend for fault in self._faults(page) if fault.kind == "misaligned" and fault.mend]
+        return self._mend(page, self._rules(page), _NEAR_MISS if misses else _SMALL_MOVE, mends=misses)
 
     def _mend(
         self,
@@ -132,7 +136,7 @@ class _Tidier:
         rules: Rules,
         reach: float,
         collisions: Sequence[Sequence[str]] = (),
-        misses: Sequence[Relation] = (),
+        mends: Sequence[Relation] = (),
     ) -> Page:
         """Most is as it was meant, so only the odd ones out move: to the line that the rest are on, not half way."""
         layout = with_canvas(page)
@@ -140,7 +144,7 @@ class _Tidier:
         exact = np.abs(guides.excess(layout)) <= _EXACT
         guides = guides._replace(cost=np.where(exact, _EXACT_GUIDE_COST, _NEAR_GUIDE_COST)).both_ways()
         spacing = find_spacing(layout, rules, _SLIP, part_text=_SLIP, collisions=collisions)
-        wishes = join([guides, spacing.wishes(), wishes_for(misses, rules, layout, _MEND_COST)])
+        wishes = join([guides, spacing.wishes(), wishes_for(mends, rules, layout, _MEND_COST)])
         excess = wishes.excess(layout)
         wishes.limit[:] += np.where((excess > 0) & (excess <= _EXACT), excess, 0)  # What rounding left is no fault.
         aims = join([self._text_keeps_fitting(page, rules), _stay_near(layout, reach)])
@@ -229,9 +233,3 @@ def _stay_near(layout: Floats, reach: float) -> Rows:
     edges = np.arange(layout.size)
     near = at_most([(edges, 1)], layout.ravel(), _STAY_COST).both_ways()
     return near._replace(limit=near.limit + reach)
-
-
-def _missed_line(finding: Finding) -> Relation:
-    """The alignment that a `misaligned` finding asks for. Only its message says which line is meant."""
-    kind = next(kind for name, kind in _LINES.items() if finding.message.startswith(f"the {name} of "))
-    return Relation(finding.elements[0], kind, finding.elements[1])

@@ -69,9 +69,9 @@ def _may_lose(scene: Scene, layer: Layer) -> float:
 
 
 def _is_ticker(scene: Scene, layer: Layer, beyond: tuple[float, ...]) -> bool:
-    """One line on a poster that runs right across it, and at least half as far again."""
+    """One line on a poster that enters from beyond its edge, and is at least half as long again as the poster."""
     left, top, right, bottom = beyond
-    across = min(left, right) > 0 and left + right > scene.page.width / 2
+    across = left > 0 and left + right > scene.page.width / 2
     down = min(top, bottom) > 0 and top + bottom > scene.page.height / 2
     return scene.domain == "graphic" and len(layer.lines) == 1 and (across or down)
 

@@ -2,16 +2,27 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import accumulate
 
 import numpy as np
 
 from layloom.checks.finding import Finding, found
-from layloom.checks.roles import extent, is_backdrop, is_decoration, is_display, is_reading, is_visible, marks_of
-from layloom.document import CANVAS
+from layloom.checks.roles import (
+    extent,
+    is_backdrop,
+    is_decoration,
+    is_display,
+    is_headline,
+    is_reading,
+    is_visible,
+    marks_of,
+)
+from layloom.document import CANVAS, Relation
 from layloom.document.geometry import Floats, area, intersection
 from layloom.document.kinds import CONTAINER_KINDS
 from layloom.render.scene import Layer, Point, Scene
+from layloom.typography import font_of
 
 _OVERLAYS = frozenset({"modal", "drawer"})  # Made to cover the screen behind them.
 _PARTNERS = 8  # For each element. A pile of hundreds is told as well by a few pairs each as by all of them.
@@ -19,9 +30,11 @@ _BLOCK = 256  # Rows of the pair matrix at a time.
 _MAX_LINES = 200
 _MAX_LAYERS = 24
 _TOUCHING = 0.1  # Of the smaller one's area.
+_LOCKED_UP = 0.5
 _HIDDEN = 0.2  # Of the text.
 _ASTRIDE = (0.3, 0.7)
-_SAME_COLOR = 0.2  # A distance in RGB.
+_PANEL = 8  # A shape with up to this many times the area of some text is its button or label.
+_SAME_COLOR, _OTHER_COLOR = 0.2, 0.7  # Distances in RGB.
 _FLOATING = 72  # Scene units: the largest button or badge that floats over an app's content.
 
 
@@ -61,19 +74,44 @@ def _text_on_text(scene: Scene, reading: list[Layer], levels: list[int]) -> Iter
         top, bottom = reading[later], reading[earlier]
         if top.element.parent == bottom.element.id or _is_effect(scene, top, bottom):
             continue
-        if (share := _letters_shared(top, bottom)) > _TOUCHING:
+        share = _letters_shared(_sure_lines(scene, top), _sure_lines(scene, bottom))
+        if share > (_LOCKED_UP if _is_lockup(scene, top, bottom) else _TOUCHING):
             ids = top.element.id, bottom.element.id
-            yield found("overlap", ids, f"the text of {ids[0]} runs into that of {ids[1]} ({share:.0%})", 0.5 + share)
+            message = f"the text of {ids[0]} runs into that of {ids[1]} ({share:.0%})"
+            yield found(
+                "overlap", ids, message, 0.5 + share, doubtful=share > 0.85 and _is_overprint(scene, top, bottom)
+            )
+
+
+def _sure_lines(scene: Scene, layer: Layer) -> Layer:
+    """Without the lines that a substitute font pushes below the box. Those are told once, as overflow."""
+    if len(layer.lines) < 2 or not font_of(layer.element, scene.fonts).substituted:
+        return layer
+    inside = [line for line in layer.lines if line.letters.center_y <= layer.box.bottom]
+    return replace(layer, lines=inside or layer.lines[:1])
+
+
+def _is_lockup(scene: Scene, top: Layer, bottom: Layer) -> bool:
+    """Headlines in two colours, which are often tucked into each other."""
+    return is_headline(scene, top) and is_headline(scene, bottom) and top.element.color != bottom.element.color
+
+
+def _is_overprint(scene: Scene, top: Layer, bottom: Layer) -> bool:
+    """Small words on a headline, in a colour that stands out from it."""
+    if not top.lines or not is_headline(scene, bottom) or bottom.lines[0].size < 2 * top.lines[0].size:
+        return False
+    return math.dist(scene.letter_color(top), scene.letter_color(bottom)) > _OTHER_COLOR
 
 
 def _is_effect(scene: Scene, top: Layer, bottom: Layer) -> bool:
-    """A shadow made of the same words, or a caption over giant type of another colour."""
+    """A shadow or an echo made of the same words, or a caption over giant type of another colour."""
     if top.element.color == bottom.element.color and top.opacity == bottom.opacity:
         return False
     if not top.lines or not bottom.lines:
         return False
     if top.element.text == bottom.element.text:
-        return abs(top.box.x - bottom.box.x) + abs(top.box.y - bottom.box.y) < top.lines[0].size / 2
+        offset = abs(top.box.x - bottom.box.x) + abs(top.box.y - bottom.box.y)
+        return is_headline(scene, top) or offset < top.lines[0].size / 2
     return is_display(scene, bottom) and bottom.lines[0].size > 4 * top.lines[0].size
 
 
@@ -109,7 +147,8 @@ def _text_and_paint(scene: Scene, reading: list[Layer], levels: list[int]) -> It
         for other in above[-_MAX_LAYERS:]:
             if _hides(other) and (share := len(_covered(scene, other, points)) / len(points)) > allowed:
                 message = f"{other.element.id} is painted over {share:.0%} of the text of {name}"
-                yield found("overlap", (name, other.element.id), message, 0.5 + share)
+                # Wholly under something, it is in the wrong paint order or behind an outline, not in the wrong place.
+                yield found("overlap", (name, other.element.id), message, 0.5 + share, doubtful=share == 1)
                 break
         if layer.fill is None and not is_display(scene, layer):
             yield from _astride(scene, layer, [other for other in near if other.index < layer.index])
@@ -126,9 +165,25 @@ def _astride(scene: Scene, layer: Layer, below: list[Layer]) -> Iterator[Finding
         if share > _ASTRIDE[1]:
             return
         if share >= _ASTRIDE[0] and _shows_edge(scene, layer, other, covered):
+            if is_headline(scene, layer) and _is_anchored(scene, layer):
+                return
             ids = layer.element.id, other.element.id
-            yield found("overlap", ids, f"the text of {ids[0]} is {share:.0%} on {ids[1]}, and the rest off it", 0.4)
+            message = f"the text of {ids[0]} is {share:.0%} on {ids[1]}, and the rest off it"
+            is_its_panel = not other.picture and other.box.area < _PANEL * extent(layer).area
+            fits = layer.box.width <= other.box.width and layer.box.height <= other.box.height
+            mend = Relation(ids[0], "inside", ids[1]) if is_its_panel and fits and share >= 0.5 else None
+            yield found(
+                "overlap", ids, message, 0.4, mend=mend, doubtful=scene.domain == "graphic" and not is_its_panel
+            )
             return
+
+
+def _is_anchored(scene: Scene, layer: Layer) -> bool:
+    """Whether it is centred on the canvas or in a column with other text, and so was put there on purpose."""
+    box = layer.box
+    others = (other.box for other in scene.layers if other.lines and other is not layer)
+    misses = (min(abs(box.x - b.x), abs(box.center_x - b.center_x), abs(box.right - b.right)) for b in others)
+    return min([abs(box.center_x - scene.page.width / 2), *misses]) <= scene.unit
 
 
 def _shows_edge(scene: Scene, layer: Layer, other: Layer, covered: list[Point]) -> bool:
@@ -173,9 +228,18 @@ def _siblings(scene: Scene) -> Iterator[Finding]:
         top, bottom = layers[later], layers[earlier]
         if share > _TOUCHING and _collide(scene, top, bottom, share):
             ids = top.element.id, bottom.element.id
-            yield found(
-                "overlap", ids, f"{ids[0]} and {ids[1]} overlap by {share:.0%} of the smaller", 0.3 + 0.6 * share
-            )
+            message = f"{ids[0]} and {ids[1]} overlap by {share:.0%} of the smaller"
+            yield found("overlap", ids, message, 0.3 + 0.6 * share, doubtful=_may_be_layers(scene, top, bottom, share))
+
+
+def _may_be_layers(scene: Scene, top: Layer, bottom: Layer, share: float) -> bool:
+    """A picture or a bar may lie under or over anything, but one of a set does not cover part of another."""
+    if top.kind != bottom.kind:
+        return scene.domain == "ui" and any(layer.picture or layer.kind in CONTAINER_KINDS for layer in (top, bottom))
+    if share > 0.95:
+        return top.picture or top.kind == "icon"
+    smaller, larger = sorted((top.box.area, bottom.box.area))
+    return top.picture and smaller < 0.7 * larger
 
 
 def _keeps_clear(scene: Scene, layer: Layer) -> bool:

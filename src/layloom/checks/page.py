@@ -25,4 +25,4 @@ def check_page(page: Page, fonts: FontBook, assets: Assets = NO_ASSETS, *, numbe
 def _broken_relations(scene: Scene) -> Iterator[Finding]:
     for relation in broken(scene.page):
         ids = tuple(name for name in (relation.a, relation.b) if name != CANVAS)
-        yield found("relation", ids, f"the relation '{relation}' does not hold", 1)
+        yield found("relation", ids, f"the relation '{relation}' does not hold", 1, mend=relation)

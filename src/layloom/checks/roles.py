@@ -6,6 +6,7 @@ from layloom.render.scene import Layer, Scene
 
 _QUOTES = "\"'\u2018\u2019\u201c\u201d\u201e "
 _FAINT = 0.3  # Opacity up to which words are a texture.
+_HEADLINE = 28
 _DISPLAY = 100  # Scene units: type a quarter as tall as the canvas's shorter side is a picture more than a message.
 
 
@@ -31,6 +32,11 @@ def is_ornament(layer: Layer) -> bool:
 def is_display(scene: Scene, layer: Layer) -> bool:
     """Giant type, which designers crop and layer on purpose."""
     return bool(layer.lines) and layer.lines[0].size >= _DISPLAY * scene.unit
+
+
+def is_headline(scene: Scene, layer: Layer) -> bool:
+    """A poster's large type, which can be read across an edge or against other lettering."""
+    return scene.domain == "graphic" and bool(layer.lines) and layer.lines[0].size >= _HEADLINE * scene.unit
 
 
 def is_backdrop(scene: Scene, layer: Layer) -> bool:
