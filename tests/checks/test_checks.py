@@ -242,6 +242,12 @@ def test_a_centred_headline_may_cross_the_edge_of_a_picture():
     assert faults(photo, headline | {"box": [65, 180, 300, 48]}) == [("overlap", "t", "p")]
 
 
+def test_centred_words_may_cross_an_edge_if_they_read_on_both_sides():
+    block, words = thing("s", "shape", [0, 100, 200, 200]), text("t", [50, 180, 300, 24], align="center")
+    assert not faults(block | {"color": "gold"}, words)
+    assert ("overlap", "t", "s") in faults(block | {"color": "#555555"}, words)
+
+
 def test_a_ticker_enters_from_beyond_the_edge_but_a_long_line_only_runs_off():
     words = "Summer sale " * 7
     assert not faults(text("t", [-420, 40, 900, 24], words))

@@ -33,6 +33,7 @@ _TOUCHING = 0.1  # Of the smaller one's area.
 _LOCKED_UP = 0.5
 _HIDDEN = 0.2  # Of the text.
 _ASTRIDE = (0.3, 0.7)
+_READABLE = 4.5  # A contrast ratio.
 _PANEL = 8  # A shape with up to this many times the area of some text is its button or label.
 _SAME_COLOR, _OTHER_COLOR = 0.2, 0.7  # Distances in RGB.
 _FLOATING = 72  # Scene units: the largest button or badge that floats over an app's content.
@@ -165,7 +166,7 @@ def _astride(scene: Scene, layer: Layer, below: list[Layer]) -> Iterator[Finding
         if share > _ASTRIDE[1]:
             return
         if share >= _ASTRIDE[0] and _shows_edge(scene, layer, other, covered):
-            if is_headline(scene, layer) and _is_anchored(scene, layer):
+            if (is_headline(scene, layer) or _reads_throughout(scene, layer)) and _is_anchored(scene, layer):
                 return
             ids = layer.element.id, other.element.id
             message = f"the text of {ids[0]} is {share:.0%} on {ids[1]}, and the rest off it"
@@ -176,6 +177,14 @@ def _astride(scene: Scene, layer: Layer, below: list[Layer]) -> Iterator[Finding
                 "overlap", ids, message, 0.4, mend=mend, doubtful=scene.domain == "graphic" and not is_its_panel
             )
             return
+
+
+def _reads_throughout(scene: Scene, layer: Layer) -> bool:
+    """Whether a poster's words are known to stand out on both sides of an edge."""
+    if scene.domain != "graphic":
+        return False
+    letters = scene.letter_color(layer)
+    return all(not sample.guessed and letters.contrast(sample.color) >= _READABLE for sample in set(scene.under(layer)))
 
 
 def _is_anchored(scene: Scene, layer: Layer) -> bool:
