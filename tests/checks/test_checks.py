@@ -211,16 +211,11 @@ def test_a_lone_unlike_pair_may_be_meant():
     assert finding.message.endswith("which may be meant")
 
 
-def test_a_missing_font_is_blamed_for_a_word_too_wide_or_for_overflow_everywhere():
+def test_a_missing_font_is_blamed_for_a_word_too_wide_but_not_for_too_many_words():
     word = text("t", [40, 40, 56, 24], "Summer")
     assert faults(word) == [("overflow", "t")]
     assert not faults(word | {"font": "Unheard Of"})
-    lines = [text(f"t{n}", [40, 40 + 100 * n, 90, 24], font="Unheard Of") for n in range(3)]
-    assert faults(lines[0]) == [("overflow", "t0")]
-    assert not faults(*lines)
-    assert faults(*lines, text("long", [40, 400, 90, 24], "Summer sale today", font="Unheard Of")) == [
-        ("overflow", "long")
-    ]
+    assert faults(word | {"font": "Unheard Of", "text": "Summer sale today"}) == [("overflow", "t")]
 
 
 def test_lines_that_a_substitute_pushes_out_are_overflow_and_not_also_a_collision():

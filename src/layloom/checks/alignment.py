@@ -92,7 +92,6 @@ class _Boxes:
         words = self.text[stray] & self.text[other]
         column = (theirs > 0) | ((line == 1) & self.centred[axis, other])
         seen = self.visible[axis, line, stray] & self.visible[axis, line, other]
-        engaged = self.centred[axis, other] | self.company[axis, :, other].any(axis=1)  # On some line of its own.
         points = (
             4 * same_size
             + 2 * (self.parent_kind[stray] == self.parent_kind[other])
@@ -102,9 +101,8 @@ class _Boxes:
             - 4 * (self.centred[axis, stray] & ~same_size)
             - 3 * (ours > 0)
             - 3 * (self.lead[axis, stray] <= _EXACT)
-            - 2 * (gaps.min(axis=1) <= gap / 3)  # The two share another line better.
+            - 2 * (gaps.min(axis=1) <= _EXACT)  # The two share another line.
             - 1 * (self.lead[axis, stray] <= _FOLLOWS)
-            - 1 * (engaged & ~column & ~same_size)
             + self.domain_points
         )
         # A ragged left margin is the easiest to see. Any other slip needs a column or a set to be measured against.

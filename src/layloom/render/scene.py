@@ -1,7 +1,6 @@
 """A page as a stack of paint: what each element covers, and which colours lie under it."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -178,7 +177,7 @@ class Scene:
             index, element, self._kinds[element.id], element.rect, rotation, opacity, fill, bool(stated), picture
         )
         if element.text and self._only_text in (None, element.id):
-            layer.label, layer.lines = self._forgiven(self._label(layer))
+            layer.label, layer.lines = _forgiven(self._label(layer), self.fonts)
         return layer
 
     def _label(self, layer: Layer) -> Element:
@@ -198,31 +197,6 @@ class Scene:
             label = label.replace(box=(x + padding, y, width - 2 * padding, height))
         return label
 
-    def _forgiven(self, label: Element) -> tuple[Element, list[Line]]:
-        """The label and its lines, allowing for the difference between the fonts here and those it was made with."""
-        lines = set_lines(label, self.fonts)
-        if not any(spill(label, lines)):
-            return label, lines
-        if not font_of(label, self.fonts).substituted:
-            wider = set_lines(label, self.fonts, width=label.rect.width * _VERSION_SLACK)
-            return label, lines if any(spill(label, wider)) else wider
-        fitted = _narrowed(label, self.fonts, leeway(label.font or ""))
-        if not fitted and self._is_too_wide(label, lines[0].slot.height):
-            fitted = _narrowed(label, self.fonts, _WIDE_LEEWAY)
-        return fitted or (label, lines)
-
-    def _is_too_wide(self, label: Element, pitch: float) -> bool:
-        """Whether the substitute is to blame, rather than the amount of text: the box was made for the real font."""
-        has_height = pitch * len((label.text or "").split()) < 1.2 * label.rect.height
-        return (has_height and longest_word(label, self.fonts) > label.rect.width) or self._misfits[label.font] > 2
-
-    @cached_property
-    def _misfits(self) -> Counter[object]:
-        """For each font, how many texts overflow by more than its usual leeway."""
-        texts = (e for e in self.page.elements if e.is_placed and e.text and e.font_size and e.font)
-        spilling = (e for e in texts if any(spill(e, set_lines(e, self.fonts))))
-        return Counter(e.font for e in spilling if not _narrowed(e, self.fonts, leeway(e.font or "")))
-
 
 def spill(label: Element, lines: Sequence[Line]) -> tuple[float, float]:
     """How far the letters reach past the box, across and down. Descenders and a hair's breadth do not count."""
@@ -233,12 +207,20 @@ def spill(label: Element, lines: Sequence[Line]) -> tuple[float, float]:
     return across if across > hair else 0, down if down > hair else 0
 
 
-def _narrowed(label: Element, fonts: FontBook, most: float) -> tuple[Element, list[Line]] | None:
-    """The label in smaller letters on the same baselines, if taking off up to this share makes it fit."""
-    block, steps = measure(label, fonts), max(round(most / 0.05), 3)
-    leading = block.height / len(block.spans) / block.size
-    for scale in (1 - most * step / steps for step in range(1, steps + 1)):
-        smaller = label.replace(font_size=block.size * scale, line_height=leading / scale)
-        if not any(spill(smaller, lines := set_lines(smaller, fonts))):
-            return smaller, lines
-    return None
+def _forgiven(label: Element, fonts: FontBook) -> tuple[Element, list[Line]]:
+    """The label and its lines, allowing for the difference between the fonts here and those it was made with."""
+    lines = set_lines(label, fonts)
+    if not any(spill(label, lines)):
+        return label, lines
+    if font_of(label, fonts).substituted:
+        size, pitch = lines[0].size, lines[0].slot.height
+        # The box was made for the real font. If it has a line for each word yet cannot hold one, that font is narrower.
+        has_lines = pitch * len((label.text or "").split()) < 1.2 * label.rect.height
+        is_too_wide = has_lines and longest_word(label, fonts) > label.rect.width
+        most, steps = (_WIDE_LEEWAY, 10) if is_too_wide else (leeway(label.font or ""), 3)
+        sizes = (size * (1 - most * step / steps) for step in range(1, steps + 1))
+        smaller = (label.replace(font_size=less, line_height=pitch / less) for less in sizes)
+        attempts = [(attempt, set_lines(attempt, fonts)) for attempt in smaller]
+    else:
+        attempts = [(label, set_lines(label, fonts, width=label.rect.width * _VERSION_SLACK))]
+    return next((attempt for attempt in attempts if not any(spill(*attempt))), (label, lines))
