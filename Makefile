@@ -24,7 +24,7 @@ figures: .venv/dev
 
 weights: .venv/dev
 	$(BIN)/layloom train $(addprefix $(DATA)/,rico publaynet crello-v5 crello stories) \
-		$(addprefix --share ,58 17 16 5 4) --unknown-aspect $(DATA)/crello \
+		$(addprefix --share ,66 12 14 4 4) --unknown-aspect $(DATA)/crello \
 		--batch-size 256 --steps 20000 -o src/layloom/weights/default
 
 $(BIN)/python:

@@ -38,6 +38,11 @@ def test_null_is_open_and_absent_is_none_except_for_a_box():
     assert (element.font, element.color, element.is_placed) == (None, UNSET, False)
 
 
+def test_keywords_may_have_any_case_and_the_version_a_decimal_point():
+    page = page_from_dict(document({"align": "Center"}, version=1.0, domain="UI"))
+    assert (page.version, page.domain, page.elements[0].align) == (1, "ui", "center")
+
+
 def test_elements_without_ids_get_unused_ones():
     assert page_from_dict(document({"type": "text"}, {"id": "e0"}, {"type": "text"})).ids == ["e1", "e0", "e2"]
 

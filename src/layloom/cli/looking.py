@@ -40,6 +40,8 @@ def check(
     def visit(number: int, design: Design) -> None:
         found = [replace(finding, page=number) for finding in api.check(design, relations=stated, fonts=fonts or ())]
         findings.extend(found)
+        if unplaced := [element.id for element in design.elements if not element.is_placed]:
+            say(f"note: page {number}: not checked, as their boxes are open: {', '.join(unplaced)}", aside=True)
         if output and len(tiles) < _MARKED_PAGES and (found or page or not is_lines(source)):
             tiles.append(Tile(design.page, design.assets, f"page {number}", [(f.elements, f.kind) for f in found]))
 

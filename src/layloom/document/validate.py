@@ -25,7 +25,8 @@ def page_from_dict(data: object) -> Page:
     version = data.get("version", VERSION)
     if isinstance(version, int | float) and version > VERSION:
         raise InputError(f"version {version} is newer than this Layloom reads ({VERSION}); upgrade Layloom")
-    page = _convert({key: value for key, value in data.items() if key not in ("elements", "relations")}, Page)
+    own = {key: value for key, value in data.items() if key not in ("elements", "relations")}
+    page = _convert(own | {"version": VERSION if version == VERSION else version}, Page)  # Some tools write 1.0.
     if min(page.width, page.height) < _MIN_CANVAS:
         raise InputError(f"the canvas is smaller than {_MIN_CANVAS} units")
     page = page.with_elements(_elements(_items(data, "elements", MAX_ELEMENTS)))

@@ -110,7 +110,7 @@ def _relations(batch: Batch, relatable: Flags, dice: _Dice) -> tuple[Flags, Ints
     """From none to all of the true relations, and the parents that were given with them."""
     pages, count = dice.shape
     # None, a tree, all, some, some of any kind.
-    style: Ints = dice.rng.choice(5, size=(pages,), p=[0.48, 0.12, 0.14, 0.14, 0.12])
+    style: Ints = dice.rng.choice(5, size=(pages,), p=[0.44, 0.09, 0.28, 0.1, 0.09])
     tree = ((style == 1)[:, None] | ((style > 1)[:, None] & dice.pages(0.15))) & (dice.pages(0.6) | dice.some())
     parents = np.where(tree & relatable, batch.parents, -1)
     relations = np.zeros((pages, len(pairs.PLANES), count, count), bool)
@@ -122,7 +122,7 @@ def _relations(batch: Batch, relatable: Flags, dice: _Dice) -> tuple[Flags, Ints
     share = np.select([style == 1, style == 2, style == 3], [0, directed, share * directed], share)
     planes = pairs.true_planes(batch.edges[related])
     # Some people relate only a few elements, but those fully: as when the order of the texts is kept.
-    members = (relatable & (dice.pages(0.75) | dice.some()))[related]
+    members = (relatable & (dice.pages(0.85) | dice.some()))[related]
     planes &= (members[:, :, None] & members[:, None, :])[:, None]
     planes &= dice.rng.random(planes.shape, np.float32) < share
     planes[:, len(pairs.DIRECTED) :] |= planes[:, len(pairs.DIRECTED) :].swapaxes(-1, -2)

@@ -11,13 +11,13 @@ import torch
 from torch import Tensor, nn
 
 from layloom.fields.masks import Examples
-from layloom.fields.pairs import DIRECTED, PLANES
 from layloom.fields.schema import EDGES, FIRST, NULL, Field, Schema, Vector
 from layloom.inference.config import NetworkConfig
 from layloom.models.flexdm.boxes import BoxHead
+from layloom.models.flexdm.relations import CHANNELS, SUMMARY, channels, summary
 from layloom.models.flexdm.tables import Scores, Table
 
-_CHANNELS = len(PLANES) + len(DIRECTED)  # A directed relation is seen from both ends.
+_BIAS_GAIN = 4  # Adam moves all weights at one pace, and these must grow to several logits.
 _EPSILON = 1e-3  # Keras's, which the authors' layer norms have.
 
 
@@ -78,14 +78,14 @@ class Block(nn.Module):
         self.widen = nn.Linear(config.width, config.hidden)
         self.narrow = nn.Linear(config.hidden, config.width)
         self.dropout = Dropout(config.dropout)
-        self.relation_bias = nn.Parameter(torch.randn(_CHANNELS, config.heads)) if relations else None
+        self.relation_bias = nn.Parameter(torch.randn(CHANNELS, config.heads) / _BIAS_GAIN) if relations else None
 
     def forward(self, state: Tensor, padding: Tensor | None, relations: Tensor | None) -> Tensor:
         projected = self.query_key_value(self.norms[0](state))
         query, key, value = projected.unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         scores = query @ key.transpose(-1, -2) * query.shape[-1] ** -0.5  # [pages, heads, elements, elements]
         if relations is not None and self.relation_bias is not None:
-            scores = scores + (relations @ self.relation_bias).permute(0, 3, 1, 2)
+            scores = scores + (relations @ (_BIAS_GAIN * self.relation_bias)).permute(0, 3, 1, 2)
         if padding is not None:
             scores = scores + padding
         attended = (scores.softmax(-1) @ value).transpose(1, 2).flatten(2)
@@ -101,7 +101,7 @@ class FlexDM(nn.Module):
         self.blocks = nn.ModuleList(Block(config, schema.generative) for _ in range(config.depth))
         self.heads = nn.ModuleList(_head(field, config.width) for field in schema.headed)
         if schema.generative:
-            self.relation_counts = nn.Linear(3 * _CHANNELS, config.width, bias=False)
+            self.relation_counts = nn.Linear(SUMMARY, config.width, bias=False)
             self.norm = nn.LayerNorm(config.width, _EPSILON)
             self.box_context = nn.Linear(config.width, 4 * config.box_width)
             self.boxes = BoxHead(config.box_width, schema.scale("left").bins)
@@ -112,12 +112,8 @@ class FlexDM(nn.Module):
         """Eq. 2. tokens [pages, elements, columns], relations [pages or 1, planes, elements, elements]."""
         state: Tensor = self.encoder(tokens, vectors)
         if relations is not None:
-            relations = relations.float()
-            relations = torch.cat([relations, relations[:, : len(DIRECTED)].transpose(2, 3)], 1).permute(0, 2, 3, 1)
-            counts = relations.sum(2)
-            with_canvas = (relations * torch.eye(tokens.shape[1], device=tokens.device)[..., None]).sum(2)
-            shares = counts / (1 + counts.amax(1, keepdim=True))
-            state = state + self.relation_counts(torch.cat([counts.log1p(), 2 * shares, with_canvas], -1))
+            relations = channels(relations)
+            state = state + self.relation_counts(summary(relations))
         padding = None if present is None else (~present[:, None, None] * -1e4).to(torch.bfloat16)
         for block in self.blocks:
             state = block(state, padding, relations)
