@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from layloom.cli import changing, learning, looking
+from layloom.cli import changing, evaluating, looking, training
 from layloom.cli.terminal import fail
 from layloom.document import LayloomError
 
@@ -16,10 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (
-    *(changing.fill, changing.tidy, looking.check, looking.inspect, looking.relations, changing.convert),
-    *(learning.train, learning.evaluate, looking.schema),
-):
+for command in (*changing.COMMANDS, *looking.COMMANDS, training.train, evaluating.evaluate):
     app.command()(command)
 
 

@@ -92,3 +92,6 @@ def convert(
 ) -> None:
     """Write a design in the format that OUT's extension names, with no model."""
     Delivery(source, output, page, fonts or [], wireframe=wireframe).run(lambda design: [design])
+
+
+COMMANDS = (fill, tidy, convert)

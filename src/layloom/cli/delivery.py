@@ -9,6 +9,7 @@ from typing import Any, Literal
 import typer
 
 from layloom import api
+from layloom.api.arguments import fonts_in
 from layloom.cli.looking import finding_text
 from layloom.cli.pages import each_page
 from layloom.cli.terminal import say, say_json
@@ -42,7 +43,7 @@ class Delivery:
         failures = self._stream(job, targets) if streams and not self.wireframe else self._gather(job, targets)
         if self._sheet:
             rows = self._sheet if self._sheet[1:] else flow(self._sheet[0])
-            write_bytes(self.output / "sheet.png", contact_sheet(rows, api.fonts_in(self.fonts)))
+            write_bytes(self.output / "sheet.png", contact_sheet(rows, fonts_in(self.fonts)))
         raise typer.Exit(2 if failures else 0)
 
     def _targets(self) -> list[Path]:
@@ -124,7 +125,7 @@ class Delivery:
         }
 
     def _tell_of_stand_ins(self, design: Design) -> None:
-        fonts, notes = api.fonts_in(self.fonts), []
+        fonts, notes = fonts_in(self.fonts), []
         for page in design.pages:
             notes += [
                 f"the font {a!r} is not at hand, and is drawn as {b!r}" for a, b in substitutions(page, fonts).items()

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from layloom import api
+from layloom.api.arguments import fonts_in
 from layloom.assist.outline import outline_text
 from layloom.checks import Finding
 from layloom.cli import options
@@ -108,10 +109,13 @@ def finding_text(finding: Finding) -> str:
 
 
 def _marked(tiles: list[Tile], output: Path, folders: list[Path] | None) -> bytes:
-    (page, assets, _, marks), fonts = tiles[0], api.fonts_in(folders or ())
+    (page, assets, _, marks), fonts = tiles[0], fonts_in(folders or ())
     with located(file_name(output)):
         if output.suffix.lower() == ".png":
             return contact_sheet(flow(tiles), fonts) if tiles[1:] else to_png(page, assets, fonts, marks=marks)
         if tiles[1:]:
             raise InputError("an SVG holds one page; choose a page, or write .png")
         return to_svg(page, assets, fonts, marks=marks).encode()
+
+
+COMMANDS = (check, inspect, relations, schema)

@@ -9,6 +9,8 @@ from typer import Argument, Option
 from layloom.document.relations import RelationLike
 from layloom.formats.relations import read_relations
 
+DATA_HELP = "RICO's zip, a COCO file, document JSON Lines, or a folder with train, val and test files."
+
 In = Annotated[Path, Argument(metavar="IN", help="A .json or .jsonl design, or - for JSON on standard input.")]
 Out = Annotated[
     Path,

@@ -4,7 +4,7 @@ from msgspec import UNSET
 
 from layloom.document.assets import Assets
 from layloom.document.color import Color, parse_color
-from layloom.document.design import Design, Source
+from layloom.document.design import Brand, Design, Source
 from layloom.document.errors import Cause, ConflictError, InputError, LayloomError, SolverTimeoutError, located
 from layloom.document.geometry import Rect
 from layloom.document.page import Element, Page
@@ -15,6 +15,7 @@ __all__ = [
     "CANVAS",
     "UNSET",
     "Assets",
+    "Brand",
     "Cause",
     "Color",
     "ConflictError",

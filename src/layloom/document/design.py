@@ -21,10 +21,21 @@ class Source:
 
 
 @dataclass(frozen=True)
+class Brand:
+    """The colours and font families that restyling stays within. Where there are none, it is free."""
+
+    colors: tuple[str, ...] = ()
+    fonts: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Design:
     pages: tuple[Page, ...]
     assets: Assets = field(default_factory=Assets)
     source: Source | None = None
+    templates: tuple[Page, ...] = ()  # A deck's masters and layouts, which are resized with it.
+    brand: Brand = field(default_factory=Brand)
+    notes: tuple[str, ...] = ()  # What the person should know of how their file was read.
 
     def with_pages(self, pages: Iterable[Page]) -> Self:
         return replace(self, pages=tuple(pages))

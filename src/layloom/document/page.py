@@ -43,6 +43,7 @@ class Element(Struct, frozen=True, kw_only=True):
     rotation: Number | UnsetType | None = UNSET
     parent: Name | UnsetType | None = UNSET
     locked: bool | UnsetType | None = UNSET
+    keep_aspect: bool | UnsetType | None = UNSET  # It may be scaled, but neither stretched nor cropped.
     text: Annotated[str, Meta(max_length=MAX_TEXT)] | UnsetType | None = UNSET
     font: str | UnsetType | None = UNSET
     font_size: Positive | UnsetType | None = UNSET

@@ -1,6 +1,7 @@
 """Loading and saving designs, in the format that a file's extension names."""
 
 import filecmp
+from importlib import import_module
 from pathlib import Path
 
 from layloom.document import Assets, Design, InputError, Page, Source, located, page_to_dict
@@ -9,16 +10,21 @@ from layloom.formats.files import STANDARD_STREAM, file_name, reading, write_byt
 from layloom.render import Tile, contact_sheet, flow, to_png, to_svg
 from layloom.typography import FontBook
 
-_READ = (".json", *LINES_SUFFIXES)
-_WRITTEN = (*_READ, ".svg", ".png")
+_DOCUMENTS = (".json", *LINES_SUFFIXES)
+# Each has `read(source, fonts)` and `patch(design, fonts)`, and loads when a file needs it.
+_PATCHED = {".svg": "layloom.formats.svg", ".pptx": "layloom.formats.pptx"}
+_READ = (*_DOCUMENTS, *_PATCHED)
+_WRITTEN = (*_READ, ".png")
 
 
-def load(path: Path) -> Design:
+def load(path: Path, fonts: FontBook) -> Design:
     assets = Assets(path.absolute().parent)
     if is_lines(path):
         return Design(tuple(read_pages(path)), assets)
     with located(file_name(path)), reading(path) as stream:
-        _format(path, _READ, "read")
+        suffix = _format(path, _READ, "read")
+        if suffix in _PATCHED:
+            return import_module(_PATCHED[suffix]).read(Source(path, stream.read()), fonts)
         data = stream.read(MAX_BYTES + 1)
         return Design((parse_page(data),), assets, Source(path, data))
 
@@ -31,11 +37,15 @@ def output_format(path: Path) -> str:
 def save(design: Design, path: Path, fonts: FontBook, *, wireframe: bool = False) -> None:
     suffix = output_format(path)
     with located(path):
-        if wireframe and suffix in _READ:
+        if wireframe and suffix not in (".png", ".svg"):
             raise InputError("a wireframe is a picture; name a .png or .svg file")
         if suffix in (".json", ".svg") and len(design.pages) != 1:
             raise InputError(f"it holds one page, not {len(design.pages)}; choose a page, or write .jsonl or .png")
-        if suffix == ".svg":
+        if suffix in _PATCHED and design.source and design.source.path.suffix.lower() == suffix and not wireframe:
+            data = import_module(_PATCHED[suffix]).patch(design, fonts)
+        elif suffix == ".pptx":
+            data = import_module(_PATCHED[suffix]).create(design, fonts)
+        elif suffix == ".svg":
             data = to_svg(design.page, design.assets, fonts, wireframe=wireframe).encode()
         elif suffix == ".png" and len(design.pages) == 1:
             data = to_png(design.page, design.assets, fonts, wireframe=wireframe)
