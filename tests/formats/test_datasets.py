@@ -58,3 +58,29 @@ def test_other_files_are_refused_by_name(tmp_path, name, cause):
         (tmp_path / file).write_text('{"annotations": []}')
     with pytest.raises(InputError, match=cause):
         read_dataset(tmp_path / name)
+
+
+def designs(folder, files, pages=1):
+    folder.mkdir(exist_ok=True)
+    for number in range(files):
+        (folder / f"{number}.JSONL").write_text('{"width": 9, "height": 9}\n' * pages)
+
+
+def test_splits_may_be_folders_of_designs(tmp_path):
+    designs(tmp_path / "train", 3)
+    designs(tmp_path / "val", 1, pages=2)
+    train, val = read_for_training(tmp_path)
+    assert len(train) == 3 and [page.id for page in val] == ["0.JSONL#1", "0.JSONL#2"]
+    with pytest.raises(InputError, match="found no test"):
+        read_dataset(tmp_path, "test")
+
+
+def test_a_plain_folder_holds_out_whole_files_and_names_what_it_skips(tmp_path, caplog):
+    designs(tmp_path / "deep", 40, pages=3)
+    for name in ("torn.json", ".hidden.json", "~$lock.pptx", "notes.txt"):
+        (tmp_path / name).write_text("{")
+    train, val = read_for_training(tmp_path)
+    assert val and len(train) + len(val) == 120
+    assert not {page.extra["family"] for page in train} & {page.extra["family"] for page in val}
+    named, counted = caplog.messages
+    assert "torn.json: malformed JSON" in named and counted == "skipped 1 of 41 files"

@@ -1,9 +1,10 @@
-"""Data sets as lists of pages: RICO's zip, COCO, and document JSON Lines."""
+"""Data sets as lists of pages: RICO's zip, COCO, document JSON Lines, and folders of design files."""
 
 import zlib
 from pathlib import Path
 
 from layloom.datasets.coco import coco_pages
+from layloom.datasets.designs import design_pages
 from layloom.datasets.rico import read_rico
 from layloom.document import InputError, Page, located, page_from_dict
 from layloom.document.errors import unknown
@@ -14,12 +15,14 @@ SPLITS = ("train", "val", "test")
 
 
 def read_dataset(path: str | Path, split: str = "test") -> list[Page]:
-    """One split of a data set. A lone JSON or JSON Lines file has no splits, and is read whole."""
+    """One split of a data set. A lone file or a plain folder of designs has no splits, and is read whole."""
     if split not in SPLITS:
         raise unknown("split", split, SPLITS)
     file = split_file(Path(path), split)
-    if file is None:
-        raise InputError(f"{path}: found no {split}.jsonl, {split}.json or semantic_annotations.zip in this folder")
+    if file is None and any(split_file(Path(path), other) for other in SPLITS):
+        raise InputError(f"{path}: found no {split}.jsonl, {split}.json or {split} folder in this folder")
+    if file is None or file.is_dir():
+        return list(design_pages(file or Path(path)))
     if is_lines(file):
         return list(read_pages(file))
     with located(file), reading(file) as stream:
@@ -49,5 +52,5 @@ def has_split(path: Path, split: str) -> bool:
 def split_file(path: Path, split: str) -> Path | None:
     if not path.is_dir():
         return path
-    names = (f"{split}.jsonl", f"{split}.json", "semantic_annotations.zip")
-    return next((path / name for name in names if (path / name).is_file()), None)
+    names = (f"{split}.jsonl", f"{split}.json", split, "semantic_annotations.zip")
+    return next((path / name for name in names if (path / name).exists()), None)
