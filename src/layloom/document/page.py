@@ -10,6 +10,7 @@ import numpy as np
 from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
 from layloom.document import kinds
+from layloom.document.details import PLAIN_DRAWING, Align, Drawing, TextFrame
 from layloom.document.errors import InputError, unknown
 from layloom.document.geometry import Floats, Rect
 from layloom.document.relations import Relation
@@ -29,7 +30,6 @@ Positive = Annotated[int, _POSITIVE] | Annotated[float, _POSITIVE]
 Share = Annotated[int, _SHARE] | Annotated[float, _SHARE]
 Name = Annotated[str, Meta(min_length=1)]
 Box = tuple[Number | None, Number | None, Size | None, Size | None]
-Align = Literal["left", "center", "right", "justify"]
 
 OPEN_BOX: Box = (None, None, None, None)
 
@@ -57,6 +57,8 @@ class Element(Struct, frozen=True, kw_only=True):
     clickable: bool | UnsetType | None = UNSET
     icon: str | UnsetType | None = UNSET
     button_role: str | UnsetType | None = UNSET
+    text_frame: TextFrame | UnsetType | None = UNSET
+    drawing: Drawing | UnsetType | None = UNSET
     extra: dict[str, Any] = {}  # Unknown keys, carried through.
 
     def replace(self, **changes: Any) -> Self:
@@ -80,6 +82,11 @@ class Element(Struct, frozen=True, kw_only=True):
         if isinstance(self.font_weight, int | float):
             return self.font_weight
         return 700 if self.font_weight == "bold" else 400
+
+    @property
+    def drawn(self) -> Drawing:
+        """`drawing`, or that of a plain box."""
+        return self.drawing or PLAIN_DRAWING
 
     @property
     def is_turned(self) -> bool:

@@ -58,6 +58,9 @@ def _plain(struct: Element | Page) -> dict[str, Any]:
     del data["extra"]
     if data.get("box"):
         data["box"] = list(data["box"])
+    for key in ("text_frame", "drawing"):
+        if data.get(key):
+            data[key] = msgspec.json.decode(msgspec.json.encode(data[key]))
     return data | struct.extra
 
 
