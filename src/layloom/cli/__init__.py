@@ -1,12 +1,13 @@
 """The `layloom` command."""
 
+import logging
 import signal
 import sys
 
 import typer
 
 from layloom.cli import changing, evaluating, looking, training
-from layloom.cli.terminal import fail
+from layloom.cli.terminal import fail, say
 from layloom.document import LayloomError
 
 app = typer.Typer(
@@ -20,7 +21,13 @@ for command in (*changing.COMMANDS, *looking.COMMANDS, training.train, evaluatin
     app.command()(command)
 
 
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(f"note: {record.getMessage()}", aside=True)
+
+
 def main() -> None:
+    logging.getLogger("layloom").addHandler(_Notes())
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that partial files are removed.
     try:
         app(prog_name="layloom")

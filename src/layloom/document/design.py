@@ -18,6 +18,7 @@ class Source:
 
     path: Path
     data: bytes = field(repr=False)
+    imported: bool = False  # Its format is only read.
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,23 @@
 """Loading and saving designs, in the format that a file's extension names."""
 
 import filecmp
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
-from layloom.document import Assets, Design, InputError, Page, Source, located, page_to_dict
-from layloom.formats.documents import LINES_SUFFIXES, MAX_BYTES, is_lines, json_line, page_json, parse_page, read_pages
-from layloom.formats.files import STANDARD_STREAM, file_name, reading, write_bytes
+from layloom.document import Assets, Design, InputError, Page, Source, located, page_from_dict, page_to_dict
+from layloom.formats import imports
+from layloom.formats.documents import LINES_SUFFIXES, MAX_BYTES, is_lines, json_line, page_json, parse_json, read_pages
+from layloom.formats.files import STANDARD_STREAM, file_name, read_at_most, reading, write_bytes
 from layloom.render import Tile, contact_sheet, flow, to_png, to_svg
 from layloom.typography import FontBook
 
 _DOCUMENTS = (".json", *LINES_SUFFIXES)
 # Each has `read(source, fonts)` and `patch(design, fonts)`, and loads when a file needs it.
 _PATCHED = {".svg": "layloom.formats.svg", ".pptx": "layloom.formats.pptx"}
-_READ = (*_DOCUMENTS, *_PATCHED)
-_WRITTEN = (*_READ, ".png")
+READABLE = (*_DOCUMENTS, *_PATCHED, ".xml")
+_WRITTEN = (*_DOCUMENTS, *_PATCHED, ".png", ".pdf")
+_MAX_FILE = 2**30  # Each reader has tighter limits of its own.
 
 
 def load(path: Path, fonts: FontBook) -> Design:
@@ -22,11 +25,21 @@ def load(path: Path, fonts: FontBook) -> Design:
     if is_lines(path):
         return Design(tuple(read_pages(path)), assets)
     with located(file_name(path)), reading(path) as stream:
-        suffix = _format(path, _READ, "read")
+        suffix = _format(path, READABLE, "read")
+        limit = _MAX_FILE if suffix in _PATCHED else MAX_BYTES
+        source = Source(path, read_at_most(stream, limit))
         if suffix in _PATCHED:
-            return import_module(_PATCHED[suffix]).read(Source(path, stream.read()), fonts)
-        data = stream.read(MAX_BYTES + 1)
-        return Design((parse_page(data),), assets, Source(path, data))
+            return import_module(_PATCHED[suffix]).read(source, fonts)
+        if suffix == ".xml":
+            pages = imports.xml_pages(source.data, path.stem)
+        elif not (pages := imports.json_pages(data := parse_json(source.data), path.stem)):
+            return Design((page_from_dict(data),), assets, source)
+        return Design(pages, assets, replace(source, imported=True))
+
+
+def is_imported(design: Design) -> bool:
+    """Whether it came from a format that cannot be written back."""
+    return bool(design.source and design.source.imported)
 
 
 def output_format(path: Path) -> str:
@@ -37,14 +50,21 @@ def output_format(path: Path) -> str:
 def save(design: Design, path: Path, fonts: FontBook, *, wireframe: bool = False) -> None:
     suffix = output_format(path)
     with located(path):
-        if wireframe and suffix not in (".png", ".svg"):
-            raise InputError("a wireframe is a picture; name a .png or .svg file")
+        if wireframe and suffix not in (".png", ".svg", ".pdf"):
+            raise InputError("a wireframe is a picture; name a .png, .svg or .pdf file")
+        origin = design.source.path.resolve() if design.source and design.source.imported else None
+        if path != STANDARD_STREAM and path.resolve() == origin:
+            raise InputError("this file was imported, and cannot be written in its own format; choose another name")
         if suffix in (".json", ".svg") and len(design.pages) != 1:
             raise InputError(f"it holds one page, not {len(design.pages)}; choose a page, or write .jsonl or .png")
         if suffix in _PATCHED and design.source and design.source.path.suffix.lower() == suffix and not wireframe:
             data = import_module(_PATCHED[suffix]).patch(design, fonts)
         elif suffix == ".pptx":
             data = import_module(_PATCHED[suffix]).create(design, fonts)
+        elif suffix == ".pdf":
+            from layloom.formats.pdf import to_pdf
+
+            data = to_pdf(design, fonts, wireframe=wireframe)
         elif suffix == ".svg":
             data = to_svg(design.page, design.assets, fonts, wireframe=wireframe).encode()
         elif suffix == ".png" and len(design.pages) == 1:

@@ -30,6 +30,13 @@ def reading(path: Path) -> Iterator[BinaryIO]:
         yield stream
 
 
+def read_at_most(stream: BinaryIO, limit: int) -> bytes:
+    # A file is refused by its size, unread. Only a pipe has to be read to find out.
+    if (stream.seekable() and os.fstat(stream.fileno()).st_size > limit) or len(data := stream.read(limit + 1)) > limit:
+        raise InputError(f"it is over the limit of {limit >> 20:,} MB")
+    return data
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[BinaryIO]:
     """A stream whose bytes replace `path` only if the block ends well."""

@@ -1,14 +1,16 @@
 """A folder of designs, where one bad file must not cost the rest."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
 from layloom.document import Design, InputError, LayloomError
-from layloom.formats.designs import _READ, load
+from layloom.formats.designs import READABLE, load
 from layloom.typography import FontBook
 
 _log = logging.getLogger(__name__)
+_Content = TypeVar("_Content")
 
 
 def design_files(folder: Path) -> list[Path]:
@@ -18,26 +20,30 @@ def design_files(folder: Path) -> list[Path]:
     return sorted(
         path
         for path in folder.rglob("*")
-        if path.suffix.lower() in _READ
+        if path.suffix.lower() in READABLE
         and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
         and path.is_file()
     )
 
 
-def readable_designs(files: Iterable[Path], fonts: FontBook) -> Iterator[tuple[Path, Design]]:
+def readable(files: Iterable[Path], read: Callable[[Path], _Content]) -> Iterator[tuple[Path, _Content]]:
     """Each file that can be read. The others are named in the log as they are met, and counted at the end."""
     total = skipped = 0
     for path in files:
         total += 1
         try:
-            design = load(path, fonts)
+            content = read(path)
         except LayloomError as error:
             skipped += 1
             _log.warning("skipped %s", error)
         else:
-            yield path, design
+            yield path, content
     if skipped:
         _log.warning("skipped %d of %d files", skipped, total)
+
+
+def readable_designs(files: Iterable[Path], fonts: FontBook) -> Iterator[tuple[Path, Design]]:
+    return readable(files, lambda path: load(path, fonts))
 
 
 def read_folder(folder: Path, fonts: FontBook) -> Iterator[tuple[Path, Design]]:
@@ -47,4 +53,4 @@ def read_folder(folder: Path, fonts: FontBook) -> Iterator[tuple[Path, Design]]:
         found = True
         yield entry
     if not found:
-        raise InputError(f"{folder}: found no design that can be read ({', '.join(_READ)})")
+        raise InputError(f"{folder}: found no design that can be read ({', '.join(READABLE)})")
