@@ -7,8 +7,12 @@ import torch
 from safetensors.torch import load_file
 
 import layloom
+from layloom.fields.encoding import encode
+from layloom.fields.pairs import PLANES
 from layloom.inference.config import SHIPPED, NetworkConfig
+from layloom.training.export import load_network
 from layloom.training.feed import TrainingSet
+from layloom.training.growth import grown
 from layloom.training.loop import Budget
 from layloom.training.recipes import RECIPES
 from layloom.training.run import fit
@@ -66,6 +70,16 @@ def test_training_goes_on_from_the_shipped_model_within_its_minutes(menu_data, t
     )
     assert not torch.equal(before, after)
     assert torch.cosine_similarity(before.float().flatten(), after.float().flatten(), 0) > 0.95
+
+
+def test_going_on_learns_new_labels_and_starts_from_what_was_known(menus):
+    known = load_network(SHIPPED).eval()
+    larger = grown(known, menus).eval()
+    assert larger.schema.label("type").labels == (*known.schema.label("type").labels, "banner")
+    assert {"banner", "toolbar"} <= set(larger.schema.domains["ui"].types)
+    tokens = torch.from_numpy(encode(known.schema, menus[:1]))[None]
+    relations = torch.zeros(1, len(PLANES), tokens.shape[1], tokens.shape[1], dtype=torch.bool)
+    assert torch.allclose(known(tokens, relations)[1], larger(tokens, relations)[1], atol=1e-5)
 
 
 def test_a_folder_that_is_not_a_model_is_never_replaced(menu_data):

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from layloom.document import Page
+from layloom.document import Brand, Page
 from layloom.document.geometry import Floats
 from layloom.inference.chance import choose
 from layloom.proposers import Proposer
@@ -16,8 +16,10 @@ _T = TypeVar("_T")
 class Chooser:
     """A page whose open attributes are being decided, a few between each look that the model takes at it."""
 
-    def __init__(self, page: Page, proposer: Proposer, temperature: float, rng: np.random.Generator) -> None:
-        self.elements = list(page.elements)
+    def __init__(
+        self, page: Page, proposer: Proposer, brand: Brand, temperature: float, rng: np.random.Generator
+    ) -> None:
+        self.elements, self.brand = list(page.elements), brand
         self._page, self._proposer, self._temperature, self._rng = page, proposer, temperature, rng
         self.look()
 

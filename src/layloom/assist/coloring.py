@@ -10,6 +10,7 @@ from layloom.checks import backdrops, required_contrast
 from layloom.document import Assets, Color, Element, parse_color
 from layloom.document.color import contrast_ratios
 from layloom.document.geometry import Floats, area, intersection
+from layloom.fields.order import Ints
 from layloom.fields.schema import color_points
 from layloom.render.palette import canvas_color
 from layloom.render.scene import Scene
@@ -45,11 +46,13 @@ def decide_colors(chooser: Chooser, fonts: FontBook, assets: Assets) -> None:
 
 
 def _options(chooser: Chooser, index: int) -> tuple[list[str], Floats]:
-    """The model's palette, with each colour that is on the page taking the place of its nearest."""
+    """The brand's colours, or else the model's with each colour that is on the page taking the place of its nearest."""
     known, logits = chooser.odds(index, "color")
     colors = list(known) or ["#000000", "#ffffff"]
     logits = logits.astype(float) if len(known) else np.zeros(2)
-    element = chooser.elements[index]
+    element, brand = chooser.elements[index], chooser.brand.colors
+    if brand:
+        colors, logits = list(brand), logits[_nearest(brand, colors)]
     if chooser.page.effective_domain in ("graphic", "slide"):
         # Every hue is split among many shades, so black and white would otherwise always be likeliest.
         logits = logits - _PLAIN * (abs(_points(tuple(colors))[:, 1:]).sum(1) < 0.02)
@@ -58,15 +61,22 @@ def _options(chooser: Chooser, index: int) -> tuple[list[str], Floats]:
     }
     if not used:
         return colors, logits
-    nearest = np.linalg.norm(color_points(list(used))[:, None] - _points(tuple(colors)), axis=-1).argmin(1)
+    nearest = _nearest(list(used), colors)
     # Like things take like colours; in an app, strictly so.
     kin = 8.0 if chooser.page.effective_domain in ("ui", "document") else 1.0
     gains = [
         _REUSE + kin * any(e.color == color and e.kind == element.kind for e in chooser.elements) for color in used
     ]
     own = logits[nearest] + gains
+    if brand:  # A colour that is on the page but not the brand's only favours the nearest one that is.
+        logits[nearest] = own
+        return colors, logits
     logits[nearest] = -np.inf
     return [*colors, *used], np.concatenate([logits - 3 * (len(used) >= _PALETTE), own])
+
+
+def _nearest(colors: Sequence[str], among: Sequence[str]) -> Ints:
+    return np.linalg.norm(color_points(colors)[:, None] - _points(tuple(among)), axis=-1).argmin(1)
 
 
 def _surface_faults(chooser: Chooser, index: int, colors: Sequence[str]) -> Floats:

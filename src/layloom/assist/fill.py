@@ -40,7 +40,7 @@ def fill_page(page: Page, request: Request, proposer: Proposer, fonts: FontBook,
         temperature = min(0.5 + 0.25 * len(finished), 1.0)
         typed = draft.page.with_elements(map(without_idle_nulls, draft.page.elements))
         try:
-            result = _finish(Chooser(typed, proposer, temperature, rng), task, rules, fonts, assets)
+            result = _finish(Chooser(typed, proposer, request.brand, temperature, rng), task, rules, fonts, assets)
         except (ConflictError, SolverTimeoutError) as error:  # Which boxes a gap must part depends on the draft.
             failure = error
             continue

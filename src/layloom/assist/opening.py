@@ -1,12 +1,12 @@
 """From a request to a task: which fields are open, and what a new layout should keep of the old."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from layloom.assist.legibility import unreadable_pairs
-from layloom.document import UNSET, Assets, Element, InputError, Page, Relation, parse_relations
+from layloom.document import UNSET, Assets, Brand, Element, InputError, Page, Relation, parse_color, parse_relations
 from layloom.document.errors import unknown
 from layloom.document.geometry import area, intersection
 from layloom.document.kinds import BACKGROUND_KINDS, PICTURE_KINDS, TYPE_FIELDS, UI_FIELDS
@@ -43,6 +43,7 @@ class Request:
     gap: float = 0.0
     alternatives: int = 1
     seed: int = 0
+    brand: Brand = field(default_factory=Brand)
 
     def __post_init__(self) -> None:
         for mask in self.masks:
@@ -54,6 +55,8 @@ class Request:
             raise InputError("the number of alternatives must be from 1 to 64")
         if self.seed < 0:
             raise InputError("the seed must be 0 or more")
+        for color in self.brand.colors:
+            parse_color(color)
 
     def held(self, page: Page) -> set[str]:
         """The ids that `only`, `lock` and the `locked` key put out of reach."""
@@ -92,7 +95,7 @@ def open_fields(page: Page, request: Request, assets: Assets) -> Task:
     order = _reading_order(before) if moved else range(len(after.elements))
     keep: tuple[Relation, ...] = (*_text_order(before, order, moved), *_text_on_shapes(before, moved)) if moved else ()
     keep += (*unreadable_pairs(after, keep, assets), *_centred_labels(after))
-    return Task(after, order, keep, _aspects(before, after, assets))
+    return Task(after, order, keep, _aspects(before, after, assets), assets)
 
 
 def _is_backdrop(element: Element, page: Page) -> bool:
@@ -118,7 +121,11 @@ def _masked(element: Element, names: Collection[str]) -> Element:
 
 def without_idle_nulls(element: Element) -> Element:
     """Drop each `null` that asks for nothing: a field that the type lacks, or one that is never decided."""
-    idle = [name for name in ("rotation", "parent", "locked", "image", "alt") if getattr(element, name) is None]
+    idle = [
+        name
+        for name in ("rotation", "parent", "locked", "keep_aspect", "image", "alt")
+        if getattr(element, name) is None
+    ]
     if element.type is not None:
         idle += [name for name in _DECIDABLE if getattr(element, name) is None and not element.has_field(name)]
     return element.replace(**dict.fromkeys(idle, UNSET)) if idle else element
@@ -179,7 +186,9 @@ def _aspects(before: Page, after: Page, assets: Assets) -> dict[str, float]:
     for old, element in zip(before.elements, after.elements, strict=True):
         if None not in element.parts[2:] or element.kind in BACKGROUND_KINDS:
             continue
-        if element.image and (pixels := swatch(assets, element.image)):
+        if element.keep_aspect and old.is_placed and old.rect.area:
+            aspects[element.id] = old.rect.width / old.rect.height
+        elif element.image and (pixels := swatch(assets, element.image)):
             aspects[element.id] = pixels.width / pixels.height
         elif old.is_placed and old.rect.area and element.kind in {"shape", "icon", *PICTURE_KINDS}:
             aspects[element.id] = old.rect.width / old.rect.height

@@ -46,7 +46,7 @@ def settle(
     """
     if not rules.decided.any():
         return place(draft, rules, solve(rules, rules.honour(with_canvas(draft))))
-    shapes = _aspect_rows(aspects, rules)
+    shapes = aspect_rows(aspects, rules)
     least = least_sizes(draft, rules)
     layout = _shaped(rules.honour(with_canvas(draft)), shapes, rules)
 
@@ -96,7 +96,7 @@ def _breathing_room(draft: Page, spacing: Spacing, rules: Rules) -> Rows:
     return join([between.only(room > 0), rim])
 
 
-def _aspect_rows(aspects: Mapping[str, float], rules: Rules) -> Rows:
+def aspect_rows(aspects: Mapping[str, float], rules: Rules) -> Rows:
     """Width less aspect times height, for the boxes that have an open size."""
     wanted = [(rules.index[name], aspect) for name, aspect in aspects.items() if 0 < aspect < np.inf]
     wanted = [(box, aspect) for box, aspect in wanted if not rules.given[box, 2:].all()]

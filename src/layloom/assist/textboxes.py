@@ -55,7 +55,7 @@ def hug_text(page: Page, asked: Page, fonts: FontBook) -> Page:
         block = measure(element, fonts)
         if old.parts[3] is None and (spare := height - block.height) > 0:
             y, height = y + spare / 2 * (old.parts[1] is None), block.height
-        if old.parts[2] is None and old.font_size is None and (spare := width - _balanced_width(element, block, fonts)):
+        if old.parts[2] is None and old.font_size is None and (spare := width - balanced_width(element, block, fonts)):
             x += spare * _SHARES.get(element.align or "", 0) * (old.parts[0] is None)
             width -= spare
         return element.replace(box=(x, y, width, height))
@@ -63,7 +63,7 @@ def hug_text(page: Page, asked: Page, fonts: FontBook) -> Page:
     return page.with_elements(map(hugged, page.elements, asked.elements))
 
 
-def _balanced_width(element: Element, block: TextBlock, fonts: FontBook) -> float:
+def balanced_width(element: Element, block: TextBlock, fonts: FontBook) -> float:
     """A width at which a short text has as many lines, but no stray word on the last."""
     width = element.rect.width
     if 2 <= len(block.spans) <= 4 and block.spans[-1].width * block.size < 0.4 * block.width:

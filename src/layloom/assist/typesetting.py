@@ -81,12 +81,14 @@ def _decide_fonts(chooser: Chooser, fonts: FontBook) -> None:
             family = _choose_family(chooser, group, fonts, headline=group == [lead])
             for index in group:
                 text = chooser.elements[index].text or ""
-                chooser.set(index, font=family if fonts.covers(family, text) else fonts.family_for(text))
+                stays = chooser.brand.fonts or fonts.covers(family, text)
+                chooser.set(index, font=family if stays else fonts.family_for(text))
 
 
 def _choose_family(chooser: Chooser, group: Sequence[int], fonts: FontBook, headline: bool) -> str:
     on_page = {element.font for element in chooser.elements if element.font and fonts.has(element.font)}
-    families = list(dict.fromkeys([*fonts.families, *sorted(on_page)]))
+    brand = chooser.brand.fonts
+    families = list(dict.fromkeys(brand or [*fonts.families, *sorted(on_page)]))
     texts = [chooser.elements[index].text or "" for index in group]
     scores = np.zeros(len(families))
     for index in group:
@@ -100,7 +102,9 @@ def _choose_family(chooser: Chooser, group: Sequence[int], fonts: FontBook, head
         unsuited |= family in _SCRIPT and (not headline or any(text.isupper() for text in texts))
         unsuited |= len(on_page) >= 2 and family not in on_page
         scores[i] += 3 * (plain and family == DEFAULT_SANS) - 20 * unsuited
-        scores[i] -= 40 * (not fonts.covers(family, "".join(texts)))
+        scores[i] -= 40 * (fonts.has(family) and not fonts.covers(family, "".join(texts)))
+    if len(brand) == 2:  # A pair, as a deck's theme has: one for headings, and one for the body.
+        scores[0 if headline else -1] += 30
     return chooser.draw(families, scores, daring=1.5)
 
 

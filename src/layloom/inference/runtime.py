@@ -39,23 +39,24 @@ class Model:
 
     @cached_property
     def _network(self) -> Any:
-        return self._session(NETWORK)
+        return open_session(self.folder, NETWORK)
 
     @cached_property
     def _boxes(self) -> Any:
-        return self._session(BOXES)
+        return open_session(self.folder, BOXES)
 
-    def _session(self, name: str) -> Any:
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 4
-        options.enable_mem_pattern = False  # It keeps a plan for every shape that it has met, so memory would grow.
-        options.intra_op_num_threads = int(os.environ.get("LAYLOOM_THREADS") or min(4, os.cpu_count() or 1))
-        # Idle threads spin while a pass runs, but not after it, when the sampler and the solver need the cores.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        try:
-            return onnxruntime.InferenceSession(self.folder / name, options, providers=["CPUExecutionProvider"])
-        except Exception as error:  # ONNX Runtime's errors have no common base.
-            raise InputError(f"{self.folder}: {name} is missing or damaged") from error
+
+def open_session(folder: Path, name: str) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4
+    options.enable_mem_pattern = False  # It keeps a plan for every shape that it has met, so memory would grow.
+    options.intra_op_num_threads = int(os.environ.get("LAYLOOM_THREADS") or min(4, os.cpu_count() or 1))
+    # Idle threads spin while a pass runs, but not after it, when the sampler and the solver need the cores.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    try:
+        return onnxruntime.InferenceSession(folder / name, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors have no common base.
+        raise InputError(f"{folder}: {name} is missing or damaged") from error
 
 
 def load_model(folder: Path) -> Model:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
-from layloom.document import Page, Relation
+from layloom.document import Assets, Page, Relation
 from layloom.document.geometry import Floats
 from layloom.fields.pairs import stated_planes
 from layloom.fields.schema import Flags
@@ -21,6 +21,7 @@ class Task:
     order: Sequence[int]  # The elements' indices, in the order that like ones are to be read.
     keep: tuple[Relation, ...] = ()  # Inferred from the layout that the page had.
     aspects: Mapping[str, float] = field(default_factory=dict)  # Width over height, by id.
+    assets: Assets = field(default_factory=Assets)
 
     @cached_property
     def planes(self) -> Flags:

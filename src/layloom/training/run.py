@@ -17,6 +17,7 @@ from layloom.models.flexdm import FlexDM
 from layloom.training.checkpoint import checkpoint_path, resume, save_checkpoint
 from layloom.training.export import load_network, require_writable, write_model
 from layloom.training.feed import Feed, TrainingSet
+from layloom.training.growth import grown
 from layloom.training.loop import Budget, Record, Trainer, default_device
 from layloom.training.recipes import RECIPES, Recipe
 
@@ -78,10 +79,11 @@ def fit(
     seed: int,
     report: Callable[[Record], None],
 ) -> Record:
-    """Train a new network, or go on from `start` with its vocabularies. An unfinished run at `folder` resumes."""
+    """Train a new network, or go on from `start`, adding to its vocabularies. An unfinished run at `folder` resumes."""
     torch.manual_seed(seed)
     fit_schema = product_schema if recipe.generative else paper_schema
-    network = start or FlexDM(fit_schema([page for data in sets for page in data.train]), recipe.network)
+    pages = [page for data in sets for page in data.train]
+    network = grown(start, pages) if start else FlexDM(fit_schema(pages), recipe.network)
     train = Feed(network.schema, sets, "train", recipe, seed)
     val = Feed(network.schema, sets, "val", recipe, seed) if any(data.val for data in sets) else None
     if math.isinf(budget.steps) and math.isinf(budget.seconds):

@@ -1,0 +1,40 @@
+"""Making room in a trained network for the types, fonts and domains of new data."""
+
+from collections.abc import Sequence
+
+import torch
+from msgspec import structs
+
+from layloom.document import Page
+from layloom.fields.schema import DomainProfile, Field, Label, Schema
+from layloom.fields.vocabulary import product_schema
+from layloom.models.flexdm import FlexDM
+
+
+def grown(network: FlexDM, pages: Sequence[Page]) -> FlexDM:
+    """The same network, with new labels after those it knows. Until it is trained, they act like its average one."""
+    if not network.schema.generative:  # The paper's vocabularies are part of its protocol.
+        return network
+    old, new = network.schema, product_schema(pages)
+    fields = tuple(_joined(field, new.by_name.get(field.name)) for field in old.fields)
+    domains = {name: _widened(old.domains.get(name, profile), profile) for name, profile in new.domains.items()}
+    larger = FlexDM(Schema(fields, old.domains | domains), network.config)
+    weights = larger.state_dict()
+    for name, known in network.state_dict().items():
+        added = len(weights[name]) - len(known)
+        weights[name] = torch.cat([known, known.mean(0, keepdim=True).expand(added, *known.shape[1:])])
+    larger.load_state_dict(weights)
+    return larger
+
+
+def _joined(old: Field, new: Field | None) -> Field:
+    if not (isinstance(old, Label) and isinstance(new, Label)):
+        return old
+    added = {label.casefold(): label for label in new.labels if label.casefold() not in old.index}
+    return structs.replace(old, labels=(*old.labels, *added.values()))
+
+
+def _widened(old: DomainProfile, new: DomainProfile) -> DomainProfile:
+    aspects = (*old.aspects, *new.aspects)
+    types, fields = tuple(dict.fromkeys(old.types + new.types)), tuple(dict.fromkeys(old.fields + new.fields))
+    return DomainProfile(types, fields, (min(aspects), max(aspects)))

@@ -1,0 +1,44 @@
+import pytest
+
+import layloom
+from layloom.api.models import proposer_for
+from layloom.assist.fill import fill_page
+from layloom.assist.opening import Request
+from layloom.document import Assets, Brand
+from layloom.typography import font_book
+
+CARD = {
+    "width": 800,
+    "height": 600,
+    "elements": [
+        {"id": "paper", "type": "background", "box": [0, 0, 800, 600], "color": "#eeeeee"},
+        {"id": "logo", "type": "shape", "box": [700, 20, 80, 80], "color": "#00ff00", "locked": True},
+        {"id": "band", "type": "shape", "box": [0, 400, 800, 200], "color": "#333333"},
+        {"id": "head", "type": "title", "box": [60, 120, 680, 120], "text": "Open day"},
+        {"id": "when", "type": "text", "box": [60, 470, 680, 60], "text": "Saturday from ten"},
+    ],
+}
+COLORS = ("#14213d", "#fca311", "#ffffff", "#e5e5e5")
+
+
+def restyled(brand, seed=0):
+    request = Request(masks=["style"], seed=seed, brand=brand)
+    return fill_page(layloom.load(CARD).page, request, proposer_for("default"), font_book(), Assets())[0]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_restyling_stays_inside_the_brand_and_legible(seed):
+    page = restyled(Brand(COLORS, ("Oswald", "Raleway", "Montserrat")), seed)
+    assert {e.color for e in page.elements if not e.locked} <= set(COLORS)
+    assert {page["head"].font, page["when"].font} <= {"Oswald", "Raleway", "Montserrat"}
+    assert not layloom.check(page)
+
+
+def test_a_pair_of_fonts_is_for_headings_and_body_even_if_not_at_hand():
+    page = restyled(Brand(fonts=("Brand Display", "Roboto")))
+    assert (page["head"].font, page["when"].font) == ("Brand Display", "Roboto")
+
+
+def test_a_colour_that_is_none_is_refused():
+    with pytest.raises(layloom.InputError, match="teal-ish"):
+        restyled(Brand(("teal-ish",)))
