@@ -8,6 +8,7 @@ from layloom.assist.choosing import Chooser
 from layloom.assist.coloring import decide_colors
 from layloom.assist.opening import Request, open_fields, without_idle_nulls
 from layloom.assist.ranking import best_distinct, faults
+from layloom.assist.riders import rejoined
 from layloom.assist.settle import settle
 from layloom.assist.textboxes import hug_text, shrink_to_fit, text_columns, with_least_sizes, with_sizes_of
 from layloom.assist.typesetting import decide_content, decide_type
@@ -47,7 +48,7 @@ def fill_page(page: Page, request: Request, proposer: Proposer, fonts: FontBook,
         finished.append(Draft(result, draft.score - faults(result, task, fonts, assets)))
     if failure and not finished:
         raise failure
-    return [draft.page for draft in best_distinct(finished, task, wanted)]
+    return [rejoined(draft.page, page) for draft in best_distinct(finished, task, wanted)]
 
 
 def _rules(page: Page, held: set[str], request: Request) -> Rules:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from layloom.assist.legibility import unreadable_pairs
+from layloom.assist.riders import riders, rigid_groups, without
 from layloom.document import UNSET, Assets, Brand, Element, InputError, Page, Relation, parse_color, parse_relations
 from layloom.document.errors import unknown
 from layloom.document.geometry import area, intersection
@@ -62,7 +63,10 @@ class Request:
         """The ids that `only`, `lock` and the `locked` key put out of reach."""
         ids = dict.fromkeys(page.ids)
         held = {resolve_id(name, ids) for name in self.lock} | {e.id for e in page.elements if e.locked}
-        return held | (ids.keys() - {resolve_id(name, ids) for name in self.only}) if self.only else held
+        if not self.only:
+            return held
+        only = {resolve_id(name, ids) for name in self.only}
+        return held | (ids.keys() - only - {name for name, group in rigid_groups(page).items() if group.id in only})
 
     def stated_on(self, page: Page) -> Page:
         """The page with the request's relations after its own."""
@@ -79,8 +83,10 @@ def open_fields(page: Page, request: Request, assets: Assets) -> Task:
     held, taken = request.held(page), set(page.ids)
     added = [Element(id=fresh_id("new", taken), type=None) for _ in range(request.add)]
     before = request.stated_on(page.with_elements([*page.elements, *added]))
-    related = {name for relation in before.stated for name in (relation.a, relation.b)}
     fields = {name for mask in request.masks for name in MASKS[mask]}
+    if fields & {"box", "position"}:
+        before = without(before, riders(before, held))
+    related = {name for relation in before.stated for name in (relation.a, relation.b)}
 
     def opened(element: Element) -> Element:
         # A backdrop that nothing is said about has one sensible place.

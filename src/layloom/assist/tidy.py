@@ -9,6 +9,7 @@ import numpy as np
 from layloom.assist.guides import find_guides
 from layloom.assist.noise import disorder, estimate_noise, steady_gaps
 from layloom.assist.refit import grow_text, shrink_type, snug_heights
+from layloom.assist.riders import rejoined, riders, without
 from layloom.assist.spacing import find_spacing, is_set, least_sizes, text_aims
 from layloom.checks import Finding, check_page
 from layloom.constraints import Rules, broken, place, require_feasible, solve, wishes_for
@@ -42,10 +43,11 @@ def tidy_page(
         if not element.is_placed:
             raise InputError(f"element {element.id!r}: its box is still open; run fill first")
     held = {page[name].id for name in locked} | {element.id for element in page.elements if element.locked}
-    tidier = _Tidier(fonts, margin, gap, held)
-    tidied = tidier.finish(page)
+    tidier, loose = _Tidier(fonts, margin, gap, held), without(page, riders(page, held))
+    tidied = tidier.finish(loose)
     # With nothing wrong there is no excuse for a change that shows, however many small ones would add up to it.
-    return page if (np.abs(tidied.edges() - page.edges()) > 0.01).any() and tidier.is_clean(page) else tidied
+    shows = (np.abs(tidied.edges() - loose.edges()) > 0.01).any()
+    return page if shows and tidier.is_clean(loose) else rejoined(tidied, page)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 from torch.utils.data import Dataset
 
+from layloom.assist.riders import riders
 from layloom.datasets import read_for_training
 from layloom.document import InputError, Page
 from layloom.fields.augment import augment
@@ -39,7 +40,8 @@ class TrainingSet:
 def _teachable(pages: Sequence[Page], recipe: Recipe) -> list[Page]:
     kept = []
     for page in pages:
-        elements = [e for e in page.elements if e.is_placed and e.type is not None]
+        aside = riders(page)
+        elements = [e for e in page.elements if e.is_placed and e.type is not None and e.id not in aside]
         if recipe.generative:
             elements = [e for e in elements if not (e.is_text and e.is_turned)]  # Upright text could not use its box.
             sized = [(e.font_size, i) for i, e in enumerate(elements) if e.kind == "text" and e.font_size]
