@@ -1,0 +1,5 @@
+"""PowerPoint decks: read one as a design, patch it with what changed, or make a new one."""
+
+from layloom.formats.pptx.reading import read
+
+__all__ = ["read"]
