@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 MAX_PICTURE_PIXELS = 80_000_000
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")  # Pillow hands some others, such as EPS, to outside programs.
 _SELF_CONTAINED = re.compile(r"#|data:image/(png|jpe?g|gif|webp);base64,\s*(iVBOR|/9j/|R0lGOD|UklGR)")
+_UNREADABLE = (OSError, ValueError, SyntaxError, TypeError, LookupError, LayloomError)
 _MAX_SVG_DEPTH = 100
 _SWATCH_SIDE = 64
 _MAX_SWATCHES = 32
@@ -85,6 +86,17 @@ def covering(assets: Assets, name: str, width: float, height: float) -> str | No
     return f"data:image/{'jpeg' if photo else 'png'};base64,{base64.b64encode(stream.getvalue()).decode()}"
 
 
+def picture_size(data: bytes | None) -> tuple[int, int] | None:
+    """The pixels across and down, from the header alone."""
+    from PIL import Image
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return Image.open(io.BytesIO(data or b""), formats=_FORMATS).size
+    except (*_UNREADABLE, Image.DecompressionBombError):
+        return None
+
+
 def _load(assets: Assets, name: str, side: int) -> "Image | None":
     """The picture upright, in RGB or RGBA. `side` is the size that is needed, which saves work on large ones."""
     try:
@@ -107,7 +119,7 @@ def _load(assets: Assets, name: str, side: int) -> "Image | None":
             if picture.mode.startswith("I;16"):  # Pillow would clip these, not scale them.
                 picture = picture.convert("I").point(lambda level: level / 257)
             return picture.convert("RGBA" if picture.has_transparency_data else "RGB")
-    except (OSError, ValueError, SyntaxError, TypeError, LookupError, Image.DecompressionBombError, LayloomError):
+    except (*_UNREADABLE, Image.DecompressionBombError):
         return None
 
 

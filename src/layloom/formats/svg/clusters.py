@@ -1,0 +1,228 @@
+"""Loose shapes, gathered by where they lie: letters into paragraphs, and touching parts into pictures."""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from layloom.document.geometry import area, intersection
+from layloom.formats.svg import labels
+from layloom.formats.svg.matrix import share_in
+from layloom.formats.svg.things import Thing
+
+Links = NDArray[np.bool_]  # [things, things]
+
+MAX_LOOSE = 2500  # Beyond this many pieces, comparing each with each would be slow.
+_ENOUGH = 40  # Objects that a page's loose shapes should come to.
+_GRID = 10
+
+
+class _Layout:
+    """How each of a list of things lies against each other. Pairs are [things, things]."""
+
+    def __init__(self, things: Sequence[Thing]) -> None:
+        edges = np.array([thing.box.edges for thing in things], np.float32).reshape(-1, 4)
+        left, top, right, bottom = edges.T
+        self.edges, self.width, self.height = edges, right - left, bottom - top
+        self.across = np.maximum.outer(left, left) - np.minimum.outer(right, right)  # Negative where they overlap.
+        self.down = np.maximum.outer(top, top) - np.minimum.outer(bottom, bottom)
+
+    @property
+    def gap(self) -> NDArray[np.float32]:
+        return np.maximum(self.across, self.down)
+
+
+def cluster(pieces: list[Thing], others: list[Thing], room: int) -> list[Thing]:
+    """The pieces as things, no more than `room` if that can be. `others` are the page's texts and marked things."""
+    if not pieces:
+        return []
+    texts = [other for other in others if other.block]
+    pieces = _stacked(pieces)
+    surfaces = [piece for piece in pieces if _is_surface(piece, texts)]
+    apart = set(surfaces) | {piece for piece in pieces if piece.is_settled or _is_split(piece)}
+    loose = [piece for piece in pieces if piece not in apart]
+    grounds = sorted(surfaces + [other for other in others if _is_surface(other, texts)], key=lambda t: t.order)
+    # Only things on the same card may join, or one would be painted both under and over it.
+    by_ground: defaultdict[int, list[Thing]] = defaultdict(list)
+    for piece, ground in zip(loose, _grounds(loose, grounds), strict=True):
+        by_ground[ground].append(piece)
+    unit = math.sqrt(pieces[0].canvas.area)
+    groups = [_pictures(_lettering(group), unit) for group in by_ground.values()]
+    enough = max(min(room - len(apart), _ENOUGH), 1)
+    for reach in (0.01, 0.02, 0.035, 0.05):
+        if sum(map(len, groups)) > enough:
+            groups = [_neighbours(group, reach * unit) for group in groups]
+    return [*(piece for piece in pieces if piece in apart), *(thing for group in groups for thing in group)]
+
+
+def crowd(things: list[Thing], most: int) -> list[Thing]:
+    """At most so many things, by joining ever further neighbours of whatever kind."""
+    if len(things) <= most:
+        return things
+    reach = 0.002 * math.sqrt(things[0].canvas.area)
+    large = sorted((t for t in things if t.box.area > 0.1 * t.canvas.area), key=lambda t: -t.box.area)[: most // 5]
+    rest = [thing for thing in things if thing not in large]
+    gap = _Layout(rest).gap
+    while len(joined := _components(rest, gap <= reach)) + len(large) > most:
+        reach *= 1.3
+    return large + joined
+
+
+def binned(pieces: list[Thing]) -> list[Thing]:
+    """Too many pieces to compare, as a grid of patches. The few largest stay apart."""
+    canvas = pieces[0].canvas
+    largest = set(sorted(pieces, key=lambda piece: -piece.box.area)[:20])
+    largest |= set([piece for piece in pieces if piece.leaves[0].has_words][:100])
+
+    def cell(piece: Thing) -> Hashable:
+        x, y = (piece.box.center_x / canvas.width, piece.box.center_y / canvas.height)
+        return piece if piece in largest else tuple(min(max(int(share * _GRID), 0), _GRID - 1) for share in (x, y))
+
+    return _joined_by(pieces, map(cell, pieces))
+
+
+def _stacked(pieces: list[Thing]) -> list[Thing]:
+    """A fill, its border and its shadow are often painted one after another."""
+    kept = pieces[:1]
+    for piece in pieces[1:]:
+        last = kept[-1]
+        same_place = min(share_in(piece.box, last.box), share_in(last.box, piece.box)) > 0.93
+        if same_place and not (piece.is_settled or last.is_settled) and Thing.joined([last, piece]).face:
+            kept[-1] = Thing.joined([last, piece])
+        else:
+            kept.append(piece)
+    return kept
+
+
+def _is_split(piece: Thing) -> bool:
+    parent = piece.parts[0].parent
+    return parent is not None and "split" in labels.hints_of(parent.node)
+
+
+def _is_surface(piece: Thing, texts: list[Thing]) -> bool:
+    """Whether things lie on it, as on a card or a photo, more than they are part of it."""
+    box, canvas = piece.box, piece.canvas
+    if piece.block:
+        return False
+    is_long = box.width > 0.25 * canvas.width or box.height > 0.25 * canvas.height
+    if (is_long or box.area > 0.015 * canvas.area) and (piece.form in ("box", "line") or piece.is_picture):
+        return True
+    if is_long and (piece.is_backdrop or piece.is_band or share_in(canvas, box) > 0.8):
+        return True
+    under_words = any(text.order > piece.order and share_in(text.box, box) > 0.8 for text in texts)
+    return under_words and piece.face is not None
+
+
+def _grounds(pieces: list[Thing], surfaces: list[Thing]) -> list[int]:
+    """For each piece, the last surface under it."""
+    if not pieces or not surfaces:
+        return [0] * len(pieces)
+    edges, below = (np.array([thing.box.edges for thing in things]) for things in (pieces, surfaces))
+    earlier = np.greater.outer([piece.order for piece in pieces], [surface.order for surface in surfaces])
+    lies_on = earlier & (intersection(edges[:, None], below) > 0.5 * area(edges)[:, None])
+    lies_on &= area(below) > 4 * area(edges)[:, None]
+    return (lies_on * np.arange(1, len(surfaces) + 1)).max(1).tolist()
+
+
+def _lettering(pieces: list[Thing]) -> list[Thing]:
+    """Join letters into words, words into lines and lines into paragraphs. Other pieces are left as they are."""
+    inks = {piece: _ink(piece) for piece in pieces}
+    letters = [piece for piece in pieces if inks[piece]]
+    if not letters:
+        return pieces
+    at, ranks = _Layout(letters), np.arange(len(letters))
+    taller, shorter = np.maximum.outer(at.height, at.height), np.minimum.outer(at.height, at.height)
+    in_line = (at.down < -0.3 * shorter) & (at.across < 0.45 * taller) & (at.across > -0.35 * taller)
+    follows = np.abs(np.subtract.outer(ranks, ranks)) <= 2
+    words = _components(letters, in_line & follows & _same([inks[letter] for letter in letters]))
+    at, is_word = _Layout(words), np.array([_is_wordy(word) for word in words])
+    taller, shorter = np.maximum.outer(at.height, at.height), np.minimum.outer(at.height, at.height)
+    in_line = (at.down < -0.6 * shorter) & (at.across < 0.9 * taller) & (at.across > -0.35 * taller)
+    alike = (is_word[:, None] & is_word & (shorter > 0.5 * taller)) | (
+        (is_word[:, None] | is_word) & _same([_ink(word) for word in words]) & (shorter > 0.1 * taller)
+    )
+    lines = _components(words, in_line & alike)
+    at, is_line = _Layout(lines), np.array([_is_wordy(line) for line in lines])
+    taller, shorter = np.maximum.outer(at.height, at.height), np.minimum.outer(at.height, at.height)
+    stacked = (at.across < 0) & (at.down < 0.95 * shorter) & (shorter > 0.55 * taller) & is_line[:, None] & is_line
+    blocks = _components(lines, stacked & _same([_ink(line) for line in lines]))
+    wordy = {line.order for line, flag in zip(lines, is_line, strict=True) if flag}
+    for block in blocks:
+        block.is_lettering = block.order in wordy
+    return sorted([*blocks, *(piece for piece in pieces if not inks[piece])], key=lambda thing: thing.order)
+
+
+def _pictures(things: list[Thing], unit: float) -> list[Thing]:
+    """Join what touches. Lettering joins only a small picture that it lies in, as on a badge."""
+    at, is_text = _Layout(things), np.array([thing.is_lettering for thing in things])
+    areas = at.width * at.height
+    shared = np.maximum(-at.across, 0) * np.maximum(-at.down, 0)
+    within = (shared > 0.6 * np.minimum.outer(areas, areas)) & (np.maximum.outer(areas, areas) < 0.12 * unit**2)
+    things = _components(things, np.where(is_text[:, None] | is_text, within, at.gap < 0.002 * unit))
+    # What is left of dots, sparks and accents goes to its nearest neighbour.
+    at = _Layout(things)
+    gap = at.gap + np.diag(np.full(len(things), np.inf, np.float32))
+    side = np.maximum(at.width, at.height)
+    near = (
+        (gap == gap.min(1, keepdims=True)) & (gap < 0.02 * unit) & (side[:, None] < np.maximum(0.3 * side, 0.02 * unit))
+    )
+    return _components(things, near)
+
+
+def _neighbours(things: list[Thing], reach: float) -> list[Thing]:
+    is_art = ~np.array([thing.is_lettering for thing in things])
+    return _components(things, (_Layout(things).gap < reach) & is_art[:, None] & is_art)
+
+
+def _ink(piece: Thing) -> str | None:
+    """The one colour that all of it is filled in, as letters are."""
+    paints = {leaf.style["fill"] if leaf.kind == "shape" and not leaf.stroke else None for leaf in piece.leaves}
+    return paints.pop() if len(paints) == 1 else None
+
+
+def _is_wordy(thing: Thing) -> bool:
+    """Whether its contours stand side by side on one line or several, like letters."""
+    outlines = [(leaf.outline, leaf.matrix) for leaf in thing.leaves if leaf.outline]
+    if sum(len(outline.starts) for outline, _ in outlines) < 3:
+        return False
+    spans = [(matrix.at(outline.curves[:, 0]), outline.starts) for outline, matrix in outlines]
+    left, right, top, bottom = (
+        np.concatenate([reduce.reduceat(getattr(points, axis), starts) for points, starts in spans])
+        for axis in ("real", "imag")
+        for reduce in (np.minimum, np.maximum)
+    )
+    tall = float(np.quantile(bottom - top, 0.75))
+    if (right - left).max() > min(2.5 * tall, 0.6 * thing.box.width) or (bottom - top).max() > 2.2 * tall:
+        return False
+    feet = np.sort(bottom[bottom - top > 0.55 * tall])
+    on_baseline = np.diff(feet) < 0.04 * tall
+    return len(feet) >= 3 and thing.box.width > 1.8 * tall and float(on_baseline.mean()) >= 0.45
+
+
+def _same(values: Sequence[object]) -> Links:
+    numbers = {value: number for number, value in enumerate(values)}
+    codes = np.array([numbers[value] for value in values])
+    return np.equal.outer(codes, codes)
+
+
+def _components(things: list[Thing], links: Links) -> list[Thing]:
+    """One thing for each set that the links connect."""
+    first, second = np.nonzero(links | links.T)
+    roots = np.arange(len(things))
+    while (roots[first] != roots[second]).any():
+        np.minimum.at(roots, roots[first], roots[second])
+        while (roots != roots[roots]).any():
+            roots = roots[roots]
+    return _joined_by(things, roots.tolist())
+
+
+def _joined_by(things: list[Thing], keys: Iterable[Hashable]) -> list[Thing]:
+    sets: defaultdict[Hashable, list[Thing]] = defaultdict(list)
+    for thing, key in zip(things, keys, strict=True):
+        sets[key].append(thing)
+    joined = [Thing.joined(members) for members in sets.values()]
+    for whole, members in zip(joined, sets.values(), strict=True):
+        whole.is_lettering = max(members, key=lambda member: member.box.area).is_lettering
+    return joined

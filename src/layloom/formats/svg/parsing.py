@@ -1,0 +1,145 @@
+"""SVG bytes to a tree and back, with limits on what a file may unfold into."""
+
+import re
+from collections.abc import Iterator
+from typing import TypeAlias
+from urllib.parse import unquote
+
+from lxml import etree
+
+from layloom.document import InputError
+
+Node: TypeAlias = etree._Element
+
+SVG = "http://www.w3.org/2000/svg"
+XLINK_HREF = "{http://www.w3.org/1999/xlink}href"
+XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+INKSCAPE = "{http://www.inkscape.org/namespaces/inkscape}"
+
+MAX_BYTES = 128 * 2**20
+MAX_NODES = 200_000
+MAX_DEPTH = 200
+
+_LOCAL_URL = re.compile(r"""url\(\s*['"]?#([^'")]+)['"]?\s*\)""")
+_DRAWN_AGAIN = frozenset({"clipPath", "mask", "pattern", "marker", "filter"})
+_OTHER_FILES = {
+    b"\x1f\x8b": "compressed (.svgz); save it as plain SVG",
+    b"PK\x03\x04": "a ZIP archive, not SVG",
+    b"%PDF": "a PDF, not SVG",
+    b"\x89PNG": "a PNG picture, not SVG",
+    b"\xff\xd8\xff": "a JPEG picture, not SVG",
+    b"{": "JSON, not SVG",
+}
+
+
+def parse(data: bytes) -> Node:
+    if len(data) > MAX_BYTES:
+        raise InputError(f"it is over the limit of {MAX_BYTES >> 20} MB")
+    if not (data := data.lstrip()):
+        raise InputError("it is empty")
+    for start, what in _OTHER_FILES.items():
+        if data.startswith(start):
+            raise InputError(f"it is {what}")
+    # Illustrator spells its namespaces as internal entities, and an embedded photo is one huge attribute.
+    parser = etree.XMLParser(resolve_entities="internal", no_network=True, huge_tree=True, strip_cdata=False)
+    try:
+        root = etree.fromstring(data, parser)
+    except etree.XMLSyntaxError as error:
+        raise InputError(_cause(error)) from None
+    if tag_of(root) != "svg":
+        raise InputError(f"it is not SVG: its root is <{root.tag.rpartition('}')[2][:40]}>")
+    require_bounded(root)
+    return root
+
+
+def serialise(root: Node) -> bytes:
+    tree = root.getroottree()
+    declared = tree.docinfo.standalone is not None
+    return etree.tostring(tree, encoding="UTF-8", xml_declaration=declared) + b"\n"
+
+
+def tag_of(node: Node) -> str:
+    """The tag of an SVG element. Comments and other programs' elements have none."""
+    if not isinstance(node.tag, str):
+        return ""
+    namespace, _, name = node.tag.rpartition("}")
+    return name if namespace[1:] in (SVG, "") else ""
+
+
+def new_node(beside: Node, tag: str, attributes: dict[str, str] | None = None) -> Node:
+    """A loose element in the same namespace as another."""
+    return beside.makeelement(beside.tag[: beside.tag.rfind("}") + 1] + tag, attributes)
+
+
+def wrap(node: Node, tag: str = "g", attributes: dict[str, str] | None = None) -> Node:
+    """Put a new element in the node's place, with the node inside it."""
+    wrapper = new_node(node, tag, attributes)
+    wrapper.tail, node.tail = node.tail, None
+    node.addprevious(wrapper)
+    wrapper.append(node)
+    return wrapper
+
+
+def detach(node: Node) -> None:
+    if (parent := node.getparent()) is not None:
+        parent.remove(node)
+
+
+def href_of(node: Node) -> str:
+    return (node.get("href") or node.get(XLINK_HREF) or "").strip()
+
+
+def local_id(value: str | None) -> str | None:
+    """`url(#paint)` -> `paint`."""
+    match = _LOCAL_URL.search(value) if value else None
+    return unquote(match[1]) if match else None
+
+
+def nodes_by_id(root: Node) -> dict[str, Node]:
+    """Where an id is repeated the first one counts, as in a browser."""
+    return {name: node for node in reversed(list(root.iter(etree.Element))) if (name := node.get("id"))}
+
+
+def references(node: Node) -> Iterator[str]:
+    """The ids that the node's own attributes point at."""
+    for key, value in node.items():
+        if key.endswith("href"):
+            if value.startswith("#") and tag_of(node) != "a":
+                yield unquote(value[1:])
+        elif key != "d" and "url(" in value:
+            yield from map(unquote, _LOCAL_URL.findall(value))
+
+
+def require_bounded(root: Node) -> None:
+    """Refuse a tree that is too large or too deep once every copy that it asks for is counted."""
+    targets = nodes_by_id(root)
+    known: dict[Node, tuple[int, int]] = {}
+
+    def extent(node: Node, depth: int) -> tuple[int, int]:
+        if node not in known and depth <= MAX_DEPTH:
+            known[node] = 0, 0  # A reference that leads back here draws nothing.
+            copies = tag_of(node) in ("use", "feImage")
+            linked = (targets[name] for name in references(node) if name in targets)
+            count, height = 1, 1
+            for other in (*node.iterchildren(etree.Element), *linked):
+                if copies or other.getparent() is node or tag_of(other) in _DRAWN_AGAIN:
+                    size, levels = extent(other, depth + 1)
+                    count, height = count + size, max(height, levels + 1)
+                    if count > MAX_NODES:
+                        raise InputError(f"with its copies, it has more than the limit of {MAX_NODES:,} nodes")
+            known[node] = count, height
+        if node not in known or depth + known[node][1] - 1 > MAX_DEPTH:
+            raise InputError(f"it is nested more than {MAX_DEPTH} deep")
+        return known[node]
+
+    extent(root, 1)
+
+
+def _cause(error: etree.XMLSyntaxError) -> str:
+    message = error.msg.partition(", line ")[0].strip()[:200]
+    if "amplification" in message or "entity reference loop" in message or "entity nesting" in message:
+        return "its entities expand without bound"
+    if "Excessive depth" in message:
+        return f"it is nested more than {MAX_DEPTH} deep"
+    hint = " (external entities are never read)" if message.startswith("Entity") else ""
+    return f"it is cut short or malformed at line {error.lineno}: {message}{hint}"
