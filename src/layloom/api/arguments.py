@@ -1,5 +1,6 @@
 """The forms in which callers may give things."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -17,6 +18,8 @@ PathName = str | PathLike[str]
 DesignLike = Design | Page | Mapping[str, Any] | PathName
 Names = str | Iterable[str]
 Paths = PathName | Iterable[PathName]
+Size = str | tuple[float, float]
+_LISTED = re.compile(r"(?:\([^)]*\)|[^,])+")
 
 
 def fonts_in(folders: Paths) -> FontBook:
@@ -28,8 +31,20 @@ def as_paths(names: Paths) -> tuple[Path, ...]:
 
 
 def as_names(names: Names) -> list[str]:
-    """`"a, b"` is the same as `["a", "b"]`."""
-    return [name.strip() for name in names.split(",") if name.strip()] if isinstance(names, str) else list(names)
+    """`"a, b"` is the same as `["a", "b"]`. A comma in brackets, as in `rgb(0, 0, 0)`, divides nothing."""
+    return [name.strip() for name in _LISTED.findall(names) if name.strip()] if isinstance(names, str) else list(names)
+
+
+def as_sizes(sizes: Size | Sequence[Size]) -> list[str]:
+    """A width and a height may be given as two numbers."""
+    match sizes:
+        case str():
+            return as_names(sizes)
+        case [int() | float() as width, int() | float() as height]:
+            return [f"{width:f}x{height:f}"]
+        case [*several]:
+            return [name for size in several for name in as_sizes(size)]  # type: ignore[arg-type]
+    raise InputError(f"cannot resize to {sizes!r:.100}; give a size such as '1080x1920' or (1080, 1920)")
 
 
 def as_relations(stated: str | Iterable[RelationLike]) -> Sequence[RelationLike]:

@@ -1,22 +1,38 @@
 """Jobs that return new designs."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from layloom.api.arguments import DesignLike, Names, PathName, Paths, as_names, as_relations, fonts_in, numbered
+from layloom.api.arguments import (
+    DesignLike,
+    Names,
+    PathName,
+    Paths,
+    Size,
+    as_names,
+    as_relations,
+    as_sizes,
+    fonts_in,
+    numbered,
+)
 from layloom.api.files import load
 from layloom.api.models import proposer_for
 from layloom.assist.fill import fill_page
 from layloom.assist.opening import Request
 from layloom.assist.tidy import tidy_page
 from layloom.document import (
+    Brand,
     Design,
+    InputError,
     Page,
     located,
+    parse_color,
 )
 from layloom.document.relations import RelationLike
 
-__all__ = ["fill", "tidy"]
+__all__ = ["fill", "resize", "tidy"]
+
+Progress = Callable[[int, int], None]  # Hears how many pages are done, and of how many.
 
 
 def fill(
@@ -26,6 +42,8 @@ def fill(
     only: Names = (),
     lock: Names = (),
     add: int = 0,
+    palette: Names = (),
+    font_list: Names = (),
     relations: str | Iterable[RelationLike] = (),
     margin: float = 0,
     gap: float = 0,
@@ -34,15 +52,22 @@ def fill(
     model: PathName = "default",
     page: int | None = None,
     fonts: Paths = (),
+    progress: Progress | None = None,
 ) -> list[Design]:
     """Decide every open field, after opening those that `mask` names. Returns up to `n` different designs, best first.
 
+    Colours come from `palette` and families from `font_list`, or else from the design's own theme if it has one.
     Raises `ConflictError` if the relations, locks and given values cannot all hold.
     """
-    masks = [name.lower() for name in as_names(mask)]
-    request = Request(masks, as_names(only), as_names(lock), add, as_relations(relations), margin, gap, n, seed)
-    design, proposer, book = load(design), proposer_for(model), fonts_in(fonts)
-    return _alternatives(design, page, lambda chosen: fill_page(chosen, request, proposer, book, design.assets))
+    masks, colors = [name.lower() for name in as_names(mask)], tuple(as_names(palette))
+    with located("palette"):
+        for color in colors:
+            parse_color(color)
+    design = load(design, fonts=fonts)
+    brand = Brand(colors or design.brand.colors, tuple(as_names(font_list)) or design.brand.fonts)
+    request = Request(masks, as_names(only), as_names(lock), add, as_relations(relations), margin, gap, n, seed, brand)
+    proposer, book = proposer_for(model), fonts_in(fonts)
+    return _alternatives(design, page, lambda one: fill_page(one, request, proposer, book, design.assets), progress)
 
 
 def tidy(
@@ -58,6 +83,7 @@ def tidy(
     model: PathName = "default",
     page: int | None = None,
     fonts: Paths = (),
+    progress: Progress | None = None,
 ) -> list[Design]:
     """Keep the arrangement, and mend alignment, spacing, collisions and text fit.
 
@@ -69,14 +95,67 @@ def tidy(
     def tidied(chosen: Page) -> list[Page]:
         return [tidy_page(request.stated_on(chosen), book, margin=margin, gap=gap, locked=request.held(chosen))]
 
-    return _alternatives(load(design), page, tidied)
+    return _alternatives(load(design, fonts=fonts), page, tidied, progress)
 
 
-def _alternatives(design: Design, page: int | None, job: Callable[[Page], list[Page]]) -> list[Design]:
-    """The k-th design has each page's k-th result, or its last where it has fewer."""
-    results = [[unchanged] for unchanged in design.pages]
+def resize(
+    design: DesignLike,
+    to: Size | Sequence[Size],
+    *,
+    lock: Names = (),
+    relations: str | Iterable[RelationLike] = (),
+    margin: float = 0,
+    gap: float = 0,
+    min_font_size: float | None = None,
+    n: int = 1,
+    seed: int = 0,
+    model: PathName = "default",
+    page: int | None = None,
+    fonts: Paths = (),
+    progress: Progress | None = None,
+) -> list[Design]:
+    """Adapt to another canvas: `"1080x1920"`, `(1080, 1920)`, `"4:3"` or a preset such as `"instagram-story"`.
+
+    Returns up to `n` different designs, best first; for a list of canvases, those of each in turn. Lengths are in the
+    new canvas's units. `seed` and `model` matter only where a box is open, as that page is filled first.
+    """
+    from layloom.assist.resize.brief import Limits
+    from layloom.assist.resize.canvases import parse_format
+    from layloom.assist.resize.designs import Resizer
+
+    formats, limits = [parse_format(size) for size in as_sizes(to)], Limits(margin, gap, min_font_size)
+    if not formats:
+        raise InputError("name a size to resize to, such as 1080x1920, 4:3 or instagram-story")
+    request = Request((), (), as_names(lock), 0, as_relations(relations), margin, gap, n, seed)
+    design, book = load(design, fonts=fonts), fonts_in(fonts)
     for number, chosen in numbered(design, page):
+        if not all(element.is_placed for element in chosen.elements):
+            design = fill(design, seed=seed, model=model, page=number, fonts=fonts)[0]
+    asked = {id(chosen) for _, chosen in numbered(design, page)}
+    if page and design.templates and len(design.pages) > 1:
+        design = replace(design, notes=(*design.notes, "a deck has one slide size, so every slide is resized"))
+
+    def resized(resizer: Resizer) -> list[Design]:
+        def job(chosen: Page) -> list[Page]:
+            if id(chosen) not in asked:
+                return resizer.page(chosen, 1)
+            return resizer.page(request.stated_on(chosen), n, request.held(chosen))
+
+        whole = replace(design, templates=resizer.templates())
+        return list(map(resizer.noted, _alternatives(whole, None if design.templates else page, job, progress)))
+
+    return [result for each in formats for result in resized(Resizer(design, each, book, limits))]
+
+
+def _alternatives(
+    design: Design, page: int | None, job: Callable[[Page], list[Page]], progress: Progress | None
+) -> list[Design]:
+    """The k-th design has each page's k-th result, or its last where it has fewer."""
+    results, chosen = [[unchanged] for unchanged in design.pages], numbered(design, page)
+    for done, (number, one) in enumerate(chosen, 1):
         with located(f"page {number}" if len(design.pages) > 1 else None):
-            results[number - 1] = job(chosen)
+            results[number - 1] = job(one)
+        if progress:
+            progress(done, len(chosen))
     count = max(map(len, results), default=1)
     return [replace(design, pages=tuple(own[min(k, len(own) - 1)] for own in results)) for k in range(count)]

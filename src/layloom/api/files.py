@@ -24,13 +24,13 @@ def load(source: DesignLike, *, fonts: Paths = ()) -> Design:
 
 
 def save(design: DesignLike, path: PathName, *, wireframe: bool = False, fonts: Paths = ()) -> None:
-    """Write `.json`, `.jsonl`, `.svg` or `.png`, whole or not at all."""
-    designs.save(load(design), Path(path), fonts_in(fonts), wireframe=wireframe)
+    """Write `.json`, `.jsonl`, `.svg`, `.pptx`, `.pdf` or `.png`, whole or not at all."""
+    designs.save(load(design, fonts=fonts), Path(path), fonts_in(fonts), wireframe=wireframe)
 
 
 def convert(
     design: DesignLike, path: PathName, *, page: int | None = None, wireframe: bool = False, fonts: Paths = ()
 ) -> None:
     """Save a design, or one page of it, in another format."""
-    design = load(design)
+    design = load(design, fonts=fonts)
     save(design.with_pages(chosen for _, chosen in numbered(design, page)), path, wireframe=wireframe, fonts=fonts)

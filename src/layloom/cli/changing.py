@@ -6,9 +6,12 @@ from typing import Annotated
 import typer
 
 from layloom import api
+from layloom.assist.resize.canvases import PRESETS, parse_format
 from layloom.cli import options
 from layloom.cli.delivery import Delivery
 from layloom.cli.terminal import errors_as_json
+
+_PRESETS = ", ".join(name for name in PRESETS if not name.endswith("-landscape"))
 
 
 def fill(
@@ -20,6 +23,8 @@ def fill(
     only: options.Only = None,
     lock: options.Lock = None,
     add: Annotated[int, typer.Option(metavar="N", help="Add this many new elements.")] = 0,
+    palette: Annotated[options.Ids, typer.Option(metavar="COLOUR,...", help="Choose colours from these.")] = None,
+    font_list: Annotated[options.Ids, typer.Option(metavar="NAME,...", help="Choose fonts from these.")] = None,
     relation: options.Relation = None,
     relations: options.Relations = None,
     margin: options.Margin = 0,
@@ -39,6 +44,8 @@ def fill(
             only=options.listed(only),
             lock=options.listed(lock),
             add=add,
+            palette=options.listed(palette),
+            font_list=options.listed(font_list),
             relations=options.stated(relation, relations),
             margin=margin,
             gap=gap,
@@ -83,6 +90,50 @@ def tidy(
         Delivery(source, output, page, fonts or [], n, report="json" if as_json else "changes").run(job)
 
 
+def resize(
+    source: options.In,
+    to: Annotated[
+        list[str],
+        typer.Option(
+            metavar="SIZE", help=f"1080x1920, a ratio such as 4:3, or one of {_PRESETS}. Repeats; OUT is then a folder."
+        ),
+    ],
+    output: options.Out,
+    lock: Annotated[options.Ids, typer.Option(metavar="ID,...", help="Keep these against their nearest edges.")] = None,
+    relation: options.Relation = None,
+    relations: options.Relations = None,
+    margin: options.Margin = 0,
+    gap: options.Gap = 0,
+    min_font_size: Annotated[float | None, typer.Option(help="The smallest type, where there is room.")] = None,
+    n: options.Count = None,
+    seed: options.Seed = 0,
+    model: options.Model = "default",
+    page: options.PageNumber = None,
+    fonts: options.Fonts = None,
+    as_json: options.Json = False,
+) -> None:
+    """Adapt a design to another canvas, or to several."""
+    with errors_as_json(as_json):
+        job = partial(
+            api.resize,
+            lock=options.listed(lock),
+            relations=options.stated(relation, relations),
+            margin=margin,
+            gap=gap,
+            min_font_size=min_font_size,
+            n=1 if n is None else n,
+            seed=seed,
+            model=model,
+            fonts=fonts or (),
+        )
+        sizes = options.listed(to) or [""]
+        delivery = Delivery(source, output, page, fonts or [], n, report="json" if as_json else "findings")
+        if len(sizes) == 1:
+            delivery.run(partial(job, to=sizes))
+        else:
+            delivery.run_several({parse_format(size).name: partial(job, to=size) for size in sizes})
+
+
 def convert(
     source: options.In,
     output: options.Out,
@@ -91,7 +142,7 @@ def convert(
     fonts: options.Fonts = None,
 ) -> None:
     """Write a design in the format that OUT's extension names, with no model."""
-    Delivery(source, output, page, fonts or [], wireframe=wireframe).run(lambda design: [design])
+    Delivery(source, output, page, fonts or [], wireframe=wireframe).run(lambda design, **_: [design])
 
 
-COMMANDS = (fill, tidy, convert)
+COMMANDS = (fill, tidy, resize, convert)

@@ -6,15 +6,24 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from layloom.api.arguments import as_names
 from layloom.document.relations import RelationLike
 from layloom.formats.relations import read_relations
 
-DATA_HELP = "RICO's zip, a COCO file, document JSON Lines, or a folder with train, val and test files."
+DATA_HELP = (
+    "RICO's zip, a COCO file, Magazine's annotations, document JSON Lines, a folder of designs, "
+    "or a folder with train, val and test."
+)
 
-In = Annotated[Path, Argument(metavar="IN", help="A .json or .jsonl design, or - for JSON on standard input.")]
+In = Annotated[Path, Argument(metavar="IN", help="A .svg, .pptx, .json, .jsonl or .xml file, or - for standard input.")]
 Out = Annotated[
     Path,
-    Option("--output", "-o", metavar="OUT", help="A .json, .jsonl, .svg or .png file, or - for standard output."),
+    Option(
+        "--output",
+        "-o",
+        metavar="OUT",
+        help="A .svg, .pptx, .json, .jsonl, .pdf or .png file, or - for standard output.",
+    ),
 ]
 Ids = list[str] | None
 Only = Annotated[Ids, Option(metavar="ID,...", help="Change only these elements.")]
@@ -25,7 +34,7 @@ Margin = Annotated[float, Option(help="The least distance from the canvas edge, 
 Gap = Annotated[float, Option(help="The least distance between neighbours, in canvas units.")]
 Count = Annotated[int | None, Option("-n", metavar="N", help="Make OUT a folder of N alternatives and sheet.png.")]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
-Model = Annotated[str, Option(metavar="default|PATH", help="The shipped model, or a model folder.")]
+Model = Annotated[str, Option(metavar="default|asr|PATH", help="A shipped model, or a model folder.")]
 PageNumber = Annotated[int | None, Option("--page", metavar="N", help="Only this page, counting from 1.")]
 Fonts = Annotated[list[Path] | None, Option(metavar="DIR", help="A folder of more fonts. Repeats.")]
 Json = Annotated[bool, Option("--json", help="Print the outcome as JSON.")]
@@ -33,7 +42,7 @@ Json = Annotated[bool, Option("--json", help="Print the outcome as JSON.")]
 
 def listed(values: Iterable[str] | None) -> list[str]:
     """An option that repeats, and also takes a list with commas."""
-    return [name.strip() for value in values or () for name in value.split(",") if name.strip()]
+    return [name for value in values or () for name in as_names(value)]
 
 
 def stated(lines: list[str] | None, file: Path | None) -> list[RelationLike]:

@@ -1,0 +1,117 @@
+"""One page and its new canvas, with what every draft of it has in common."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from layloom.assist.resize.canvases import Insets
+from layloom.assist.resize.change import Change
+from layloom.assist.resize.grouping import is_backdrop
+from layloom.assist.resize.parts import Part, Placement, Spot, Words, X, Y, clipped, read_parts
+from layloom.assist.textboxes import least_size
+from layloom.document import InputError, Page, Rect
+from layloom.typography import FontBook
+
+_FOOTER = 0.13  # Of a slide's height.
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What the person asked for, in the new canvas's units."""
+
+    margin: float = 0.0
+    gap: float = 0.0
+    min_font_size: float | None = None
+
+    def __post_init__(self) -> None:
+        for name, value in (("margin", self.margin), ("gap", self.gap), ("least font size", self.min_font_size or 0)):
+            if not 0 <= value < math.inf:
+                raise InputError(f"the {name} must be a distance of 0 or more, not {value}")
+
+
+@dataclass(frozen=True)
+class Brief:
+    page: Page
+    change: Change
+    fonts: FontBook
+    limits: Limits
+    aspects_stated: bool = False
+    in_deck: bool = False  # Its locked parts are the art of a layout, which is resized with it.
+    held: Collection[str] = ()  # Locked for this request only.
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        page = self.page.with_elements(e.replace(locked=True) if e.id in self.held else e for e in self.page.elements)
+        return read_parts(page, self.fonts, aspects_stated=self.aspects_stated)
+
+    @cached_property
+    def backdrops(self) -> Placement:
+        """What no draft decides: backgrounds, locked elements, and whatever is not seen."""
+        placement = {}
+        for part in self.parts:
+            if is_backdrop(part, self.parts, self.page):
+                placement[part] = self._backdrop(part)
+            elif part.element.locked or (part.is_idle and not part.element.parent):
+                placement[part] = self.change.pinned(part, may_stretch=self.in_deck or part.is_idle)
+        return placement
+
+    @cached_property
+    def furniture(self) -> list[Part]:
+        """A slide's title and footers, which go to the same place on every slide."""
+        if not self.in_deck:
+            return []
+        foot = (1 - _FOOTER) * self.page.height
+        texts = [part for part in self.parts if part.element.is_text and part not in self.backdrops]
+        return [part for part in texts if part.element.kind == "title" or part.box.y > foot]
+
+    @cached_property
+    def content(self) -> list[Part]:
+        return [part for part in self.parts if part not in self.backdrops and part not in self.furniture]
+
+    @cached_property
+    def room(self) -> Rect:
+        """Where content may go."""
+        return clipped(self.change.safe, Insets(*[self.limits.margin] * 4).within(self.change.new.rect))
+
+    @cached_property
+    def largest_scale(self) -> float:
+        """Things keep their share of the canvas's area. In a deck they keep less, so that most slides can agree."""
+        change = self.change
+        return min(change.even, max(1.35 * change.fit, 0.85 * change.even)) if self.in_deck else change.even
+
+    @cached_property
+    def floor(self) -> tuple[float, float]:
+        """The smallest type, and the most that type is scaled to reach it. Fine print that was smaller stays fine."""
+        if self.limits.min_font_size is not None:
+            return self.limits.min_font_size, math.inf
+        new = self.page.replace(width=self.change.new.width, height=self.change.new.height)
+        return least_size(new), self.largest_scale
+
+    @cached_property
+    def body_size(self) -> float:
+        return middle_size([part.words for part in self.content if part.words])
+
+    def _backdrop(self, part: Part) -> Spot:
+        if part.stretches and not (part.element.locked and part.role == "photo" and not self.in_deck):
+            left, top, right, bottom = (
+                edge * self.change.stretch[k % 2] for k, edge in enumerate(part.box.rotated(part.rotation).edges)
+            )
+            if all(part.bleeds):
+                left, top = min(left, 0), min(top, 0)
+                right, bottom = max(right, self.change.new.width), max(bottom, self.change.new.height)
+            return part.filling(Rect(left, top, right - left, bottom - top), self.change.even)
+        scale = max(self.change.stretch)
+        x, y = ((self.change.new[axis] - self.change.old[axis + 2] * scale) / 2 for axis in (X, Y))
+        return part.scaled(scale, self.change.old, x, y)
+
+
+def middle_size(texts: Sequence[Words]) -> float:
+    """The size that half of the characters reach."""
+    if not texts:
+        return math.inf
+    sizes = [words.size for words in texts]
+    lengths = [len(words.element.text or "") for words in texts]
+    return float(np.quantile(sizes, 0.5, weights=lengths, method="inverted_cdf"))

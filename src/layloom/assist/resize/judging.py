@@ -1,0 +1,139 @@
+"""How good a draft looks, as a weighted sum of traits. `benchmarks/resize.py --learn` fits the weights."""
+
+import json
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from layloom.assist.resize.brief import Brief
+from layloom.assist.resize.parts import Part, Placement, Spot, X, Y, clipped
+from layloom.document import Rect
+from layloom.document.geometry import Floats, area, intersection
+
+Traits = dict[str, float]
+
+
+@cache
+def weights() -> dict[str, float]:
+    taste = json.loads(files(__package__).joinpath("taste.json").read_text())
+    return {
+        name: taste["fixed"].get(name, 0) + taste["learnt"].get(name, 0) for name in taste["fixed"] | taste["learnt"]
+    }
+
+
+def score(traits: Mapping[str, float]) -> float:
+    return sum(weight * traits.get(name, 0) for name, weight in weights().items())
+
+
+class Judge:
+    """Measures drafts of one page against it. Each trait is about 0 for a draft that changes nothing."""
+
+    def __init__(self, brief: Brief) -> None:
+        self._brief, self._change = brief, brief.change
+        self._parts = [part for part in brief.parts if not part.is_idle and not all(part.bleeds)]
+        self._free = np.array([part not in brief.backdrops for part in self._parts], bool)
+        self._texts = [(part, part.words) for part in self._parts if part.words and part not in brief.backdrops]
+        self._reading = _shares([len(words.element.text or "") ** 0.5 for _, words in self._texts])
+        self._is_text = np.array([part.words is not None for part in self._parts], bool)
+        self._before = _edges([clipped(part.seen, self._change.old) for part in self._parts], self._change.old)
+        self._mass = _shares(np.sqrt(area(self._before)) * self._free)
+        self._layers = _layers(self._before)
+
+    def traits(self, placement: Placement, turns: int) -> Traits:
+        if not self._free.any():
+            return {}
+        canvas = self._change.new.rect
+        after = _edges([clipped(_seen(part, placement[part]), canvas) for part in self._parts], canvas)
+        return {
+            "turned": float(turns > 0),
+            **self._type(placement),
+            **self._shapes(placement, after),
+            **self._places(after),
+        }
+
+    def _type(self, placement: Placement) -> Traits:
+        if not self._texts:
+            return {}
+        scales = np.array([placement[part].scale for part, _ in self._texts])
+        before = np.array([words.size for _, words in self._texts])
+        after, (floor, lift) = before * scales, self._brief.floor
+        lines, strays = [], []
+        for (part, words), scale in zip(self._texts, scales, strict=True):
+            width = placement[part].box.width / scale
+            block = words.wrapped(width) if width < 0.999 * words.width else None
+            lines.append(np.log(max(len(block.spans) / words.lines, 1)) if block else 0)
+            is_broken_by_hand = 1 < words.paragraphs == words.lines and not part.element.text_frame
+            strays.append(bool(block) and is_broken_by_hand and lines[-1] > 0)
+        larger, alike = before[:, None] > 1.15 * before, np.abs(before[:, None] / before - 1) < 0.01
+        uneven = np.log(after[:, None] / after)
+        return {
+            "type_size": float(self._reading @ np.log(scales / self._change.even)),
+            "too_small": float(self._reading @ np.maximum(np.log(np.minimum(floor, before * lift) / after), 0)),
+            "more_lines": float(self._reading @ lines),
+            "ragged": float(self._reading @ strays),
+            "hierarchy": float(np.maximum(0.05 - uneven, 0)[larger].max(initial=0)),
+            "uneven": float(self._reading @ (np.abs(uneven) * alike).max(axis=1)),
+        }
+
+    def _shapes(self, placement: Placement, after: Floats) -> Traits:
+        stretch = self._change.stretch[X] / self._change.stretch[Y]
+        sizes = [np.maximum(edges[:, 2:] - edges[:, :2], 1e-4) for edges in (self._before, after)]
+        across, down = np.log(sizes[1] / sizes[0]).T
+        is_photo = np.array([part.role == "photo" for part in self._parts])
+        bleeds = (
+            np.array([part.bleeds for part in self._parts])
+            & np.array([p.role != "panel" for p in self._parts])[:, None]
+        )
+        off_edge = np.hstack([after[:, :2], 1 - after[:, 2:]]) > 0.01
+        is_cut = np.array([part.role == "art" for part in self._parts])
+        return {
+            "picture_size": float((self._mass * ~self._is_text) @ np.minimum(across + down, 0)) / 2,
+            "crop": float((self._mass * is_photo) @ np.abs(across - down + np.log(stretch))),
+            "lost_bleed": float((self._mass * is_cut) @ (bleeds & off_edge).sum(axis=1)),
+        }
+
+    def _places(self, after: Floats) -> Traits:
+        centres = [(edges[:, :2] + edges[:, 2:]) / 2 for edges in (self._before, after)]
+        spans = [
+            edges[self._free, 2:].max(axis=0) - edges[self._free, :2].min(axis=0) for edges in (self._before, after)
+        ]
+        changed = np.abs(_layers(after) - self._layers)
+        np.fill_diagonal(changed, 0)
+        safe = _edges([self._brief.change.safe], self._change.new.rect)[0]
+        unsafe = 1 - intersection(after, safe) / np.maximum(area(after), 1e-12)
+        return {
+            "moved": float(self._mass @ np.hypot(*(centres[1] - centres[0]).T)),
+            "lopsided": float(np.hypot(*(self._mass @ (centres[1] - centres[0])))),
+            "empty": float(np.maximum(spans[0] - spans[1], 0).sum()),
+            "text_backing": float(changed[self._is_text].max(axis=1, initial=0).clip(0.15).max(initial=0.15) - 0.15),
+            "collisions": float(self._mass @ changed.max(axis=1)),
+            "unsafe": float((unsafe * self._is_text * self._free).max()),
+        }
+
+
+def _seen(part: Part, spot: Spot) -> Rect:
+    box, scale = spot
+    if part.role != "text" or not part.words:
+        return box.rotated(part.rotation)
+    words, room = part.words, box.width / scale
+    width = min(room, words.width if words.lines == words.paragraphs else room) * scale
+    height = words.height_at(room) * scale
+    return Rect(
+        box.x + (box.width - width) * part.anchor(X), box.y + (box.height - height) * part.anchor(Y), width, height
+    )
+
+
+def _edges(boxes: list[Rect], canvas: Rect) -> Floats:
+    return np.array([box.edges for box in boxes], float).reshape(-1, 4) / (canvas[2:] * 2)
+
+
+def _layers(edges: Floats) -> Floats:
+    """[a, b]: the share of a that lies within b, where a is the smaller."""
+    sizes = np.maximum(area(edges), 1e-12)
+    return intersection(edges[:, None], edges) / np.minimum(sizes[:, None], sizes)
+
+
+def _shares(amounts: Floats | list[float]) -> Floats:
+    return np.asarray(amounts) / max(np.sum(amounts), 1e-12)
