@@ -3,6 +3,21 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    from layloom.document.page import Page
+    from layloom.render.lettering import Typesetter
+
+
+class Artwork(Protocol):
+    """A source file that draws its own pages, which a list of boxes could only imitate."""
+
+    def markup(self, page: "Page", assets: "Assets", typesetter: "Typesetter") -> str:
+        """The page as self-contained SVG content, in canvas units."""
+
+    def thumbnail(self, name: str) -> bytes:
+        """A small copy of an embedded picture, which is quicker to make than the picture."""
 
 
 @dataclass(frozen=True)
@@ -11,6 +26,8 @@ class Assets:
 
     folder: Path | None = None
     embedded: Mapping[str, bytes] = field(default_factory=dict)
+    artwork: Artwork | None = None
+    linked: tuple[str, ...] = ()  # Files that the source links to, which must go wherever it is saved.
 
     def path(self, name: str) -> Path | None:
         """The picture's file. A design cannot reach outside its folder, by `..`, an absolute path or a link."""

@@ -1,13 +1,13 @@
 """A page as SVG or PNG."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from layloom.document import Assets, InputError, Page
 from layloom.document.color import WHITE
 from layloom.document.validate import fresh_id
 from layloom.render import placeholders, widgets
 from layloom.render.lettering import Typesetter
-from layloom.render.markup import centered, escape, faded, number, rect, tag, turned
+from layloom.render.markup import BOX_MARK, TYPE_MARK, WRAPS_MARK, centered, escape, faded, number, rect, tag, turned
 from layloom.render.overlays import Mark, marked, wire
 from layloom.render.palette import CONTROL_KINDS, INK, TINT
 from layloom.render.pictures import covering
@@ -54,6 +54,15 @@ def to_png(
     return rasterise(svg, drawing.typesetter.used, width, height)
 
 
+def element_markup(
+    page: Page, ids: Collection[str], assets: Assets, fonts: FontBook, taken: set[str]
+) -> dict[str, str]:
+    """Some of a page's elements as groups for another file, in which the ids in `taken` are in use."""
+    drawing = _Drawing(page, assets, fonts, 2 * _natural_side(page))
+    drawing.ids |= taken
+    return {layer.element.id: drawing.group(layer) for layer in drawing.scene.layers if layer.element.id in ids}
+
+
 def substitutions(page: Page, fonts: FontBook | None = None) -> dict[str, str]:
     """Each family that the page names but is missing, with the one drawn in its place."""
     matches = ((e.font, font_of(e, fonts or font_book())) for e in page.elements if e.font and e.text)
@@ -81,7 +90,7 @@ class _Drawing:
         self.scene = Scene(page, fonts or font_book(), assets)
         self.typesetter = Typesetter(self.scene.fonts)
         self._scale = longest_side / max(page.width, page.height)
-        self._ids = set(page.ids)
+        self.ids = set(page.ids)
 
     def document(self, content: str, width: float, height: float) -> str:
         frame = f"0 0 {number(self.scene.page.width)} {number(self.scene.page.height)}"
@@ -94,19 +103,43 @@ class _Drawing:
 
     def body(self, wireframe: bool, marks: Iterable[Mark]) -> str:
         scene = self.scene
-        parts = [rect(scene.page.canvas, WHITE if wireframe else scene.canvas)]
-        for layer in scene.layers:
-            element = layer.element
-            content = wire(scene, layer, self.typesetter) if wireframe else self._paint(layer) + self._words(layer)
-            title = tag("title", escape(element.alt)) if element.alt else ""
-            opacity = None if wireframe or layer.opacity == 1 else layer.opacity
-            transform = turned(layer.box, layer.rotation)
-            parts.append(tag("g", title + content, id=element.id, transform=transform, opacity=opacity))
+        if scene.assets.artwork and not wireframe:
+            parts = [
+                rect(scene.page.canvas, WHITE),
+                scene.assets.artwork.markup(scene.page, scene.assets, self.typesetter),
+            ]
+        else:
+            paper = (
+                ""
+                if self._is_covered() and not wireframe
+                else rect(scene.page.canvas, WHITE if wireframe else scene.canvas)
+            )
+            parts = [paper, *(self.group(layer, wireframe) for layer in scene.layers)]
         return "\n".join(["", *parts, marked(scene, marks, self.typesetter)])
+
+    def group(self, layer: Layer, wireframe: bool = False) -> str:
+        element = layer.element
+        content = wire(self.scene, layer, self.typesetter) if wireframe else self._paint(layer) + self._words(layer)
+        title = tag("title", escape(element.alt)) if element.alt else ""
+        opacity = None if wireframe or layer.opacity == 1 else layer.opacity
+        marks = {} if wireframe else {TYPE_MARK: layer.kind}
+        if layer.lines and not wireframe:
+            marks[BOX_MARK] = " ".join(map(number, layer.box))
+            marks[WRAPS_MARK] = " ".join(str(row) for row, line in enumerate(layer.lines) if line.span.start)
+        transform = turned(layer.box, layer.rotation)
+        return tag("g", title + content, id=element.id, transform=transform, opacity=opacity, **marks)
+
+    def _is_covered(self) -> bool:
+        """Whether the first element hides the canvas, which then need not be a second background."""
+        first = self.scene.layers[0] if self.scene.layers else None
+        if not first or first.kind != "background" or first.picture or first.element.extra or first.element.drawing:
+            return False
+        is_solid = first.fill is not None and first.fill.alpha * first.opacity == 1
+        return is_solid and not first.rotation and first.box == self.scene.page.canvas
 
     def _paint(self, layer: Layer) -> str:
         scene = self.scene
-        if not layer.box.area:
+        if not layer.box.area and layer.element.drawn.form != "line":
             return ""
         if layer.picture and (picture := self._picture(layer)):
             return picture
@@ -136,7 +169,7 @@ class _Drawing:
     def _rounded(self, layer: Layer, content: str) -> str:
         if not (radius := widgets.corner_radius(self.scene, layer)):
             return content
-        name = fresh_id("corners", self._ids, start=layer.index)
+        name = fresh_id("corners", self.ids, start=layer.index)
         return tag("clipPath", rect(layer.box, None, radius), id=name) + tag("g", content, clip_path=f"url(#{name})")
 
     def _words(self, layer: Layer) -> str:

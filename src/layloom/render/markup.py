@@ -7,11 +7,21 @@ from layloom.document import Color, Rect
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\n": "&#10;", "\t": "&#9;"})
 
+# Attributes that tell Layloom's reader what a drawing alone cannot.
+TYPE_MARK = "data-layloom-type"
+BOX_MARK = "data-layloom-box"  # A text's frame, which is roomier than its letters.
+WRAPS_MARK = "data-layloom-wraps"  # The numbers of the lines that carry on a paragraph.
+
 Value = str | float | Color | None
 
 
+def printable(text: str) -> str:
+    """The text without the characters that XML cannot hold."""
+    return _FORBIDDEN.sub("", text)
+
+
 def escape(text: str) -> str:
-    return _FORBIDDEN.sub("", text).translate(_ENTITIES)
+    return printable(text).translate(_ENTITIES)
 
 
 def number(value: float) -> str:

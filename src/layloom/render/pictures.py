@@ -19,9 +19,10 @@ MAX_PICTURE_PIXELS = 80_000_000
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")  # Pillow hands some others, such as EPS, to outside programs.
 _SELF_CONTAINED = re.compile(r"#|data:image/(png|jpe?g|gif|webp);base64,\s*(iVBOR|/9j/|R0lGOD|UklGR)")
 _UNREADABLE = (OSError, ValueError, SyntaxError, TypeError, LookupError, LayloomError)
+_PORTABLE = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg"}
 _MAX_SVG_DEPTH = 100
-_SWATCH_SIDE = 64
-_MAX_SWATCHES = 32
+SWATCH_SIDE = 64
+_MAX_SWATCHES = 256
 
 
 class Swatch(NamedTuple):
@@ -48,6 +49,8 @@ _lock = threading.Lock()
 def swatch(assets: Assets, name: str) -> Swatch | None:
     """Cached, as every draft of a fill asks for the same few."""
     key: object
+    if assets.artwork and name in assets.embedded:
+        assets = Assets(embedded={name: assets.artwork.thumbnail(name)})
     if name in assets.embedded:
         key = hash(assets.embedded[name]), len(assets.embedded[name])
     elif path := assets.path(name):
@@ -63,22 +66,39 @@ def swatch(assets: Assets, name: str) -> Swatch | None:
 
 
 def _thumbnail(assets: Assets, name: str) -> Swatch | None:
-    picture = _load(assets, name, _SWATCH_SIDE)
+    picture = load_picture(assets, name, SWATCH_SIDE)
     if picture is None:
         return None
-    picture.thumbnail((_SWATCH_SIDE, _SWATCH_SIDE))
+    picture.thumbnail((SWATCH_SIDE, SWATCH_SIDE))
     return Swatch(*picture.size, picture.convert("RGBA").tobytes())
 
 
 def covering(assets: Assets, name: str, width: float, height: float) -> str | None:
     """A data URI of the picture's middle, cropped to this shape, with at most about this many pixels."""
-    picture = _load(assets, name, max(round(max(width, height)), 1))
+    picture = load_picture(assets, name, max(round(max(width, height)), 1))
     if picture is None:
         return None
     from PIL import ImageOps
 
     scale = min(1, picture.width / width, picture.height / height)
     picture = ImageOps.fit(picture, (max(round(width * scale), 1), max(round(height * scale), 1)))
+    return _encoded(picture)
+
+
+def picture_uri(data: bytes | None) -> str | None:
+    """A data URI that any renderer can show and that leads nowhere else, or none if the picture cannot be read."""
+    if not data:
+        return None
+    size = picture_size(data)
+    kind = next((kind for start, kind in _PORTABLE.items() if data.startswith(start)), None)
+    # Browsers turn a photo by its EXIF data, and resvg does not.
+    if kind and size and size[0] * size[1] <= MAX_PICTURE_PIXELS and b"Exif" not in data[:4096]:
+        return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
+    picture = load_picture(Assets(embedded={"picture": data}), "picture", 4096)
+    return picture and _encoded(picture)
+
+
+def _encoded(picture: "Image") -> str:
     # JPEG would blur a logo's edges, and has no transparency.
     photo = picture.mode == "RGB" and picture.getcolors(4096) is None
     stream = io.BytesIO()
@@ -97,7 +117,7 @@ def picture_size(data: bytes | None) -> tuple[int, int] | None:
         return None
 
 
-def _load(assets: Assets, name: str, side: int) -> "Image | None":
+def load_picture(assets: Assets, name: str, side: int) -> "Image | None":
     """The picture upright, in RGB or RGBA. `side` is the size that is needed, which saves work on large ones."""
     try:
         data = assets.read(name)

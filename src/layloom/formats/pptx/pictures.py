@@ -13,7 +13,7 @@ from layloom.formats.pptx.deck import Sheet
 from layloom.formats.pptx.markup import WHOLE, A, Node, number
 from layloom.formats.pptx.package import Package
 from layloom.formats.pptx.placement import Spot
-from layloom.render.pictures import _load as load_picture
+from layloom.render.pictures import load_picture
 
 SIDES = ("l", "t", "r", "b")
 _LARGEST_SIDE = 4096  # Of a cropped copy, in pixels.

@@ -55,7 +55,7 @@ class _Opener:
             inner = part
             while self._is_wrapper(inner):
                 inner = inner.children[0]
-            if inner.kind != "group" and not part.is_copy and self._chain_is_plain(part, inner):
+            if inner.kind != "group" and self._chain_is_plain(part, inner):
                 yield part
             elif self._opens(part, inner, floor):
                 yield from self.pieces(part, floor)
@@ -73,21 +73,21 @@ class _Opener:
     def _opens(self, part: Part, inner: Part, floor: float) -> bool:
         """`inner` is the first part at or under this one that is more than a wrapper."""
         node = part.node
-        if part.kind != "group" or tag_of(node) == "use" or node.get(labels.ID) is not None:
-            return False
-        if node in self.over_marks:
-            return True
         chain = [inner, *inner.ancestors()]
         chain = chain[: chain.index(part) + 1]
         share = (shown.area if (shown := common(part.box, self.canvas)) else 0) / self.canvas.area
         hints = {hint for each in chain for hint in labels.hints_of(each.node)}
-        # Whatever changed inside a group that has copies would change in them too.
-        if any(each.node in self.copied or _is_fitted(each) for each in chain):
+        if part.kind != "group" or "keep" in hints:
             return False
-        if "split" in hints:
+        # Whatever changed inside a group that has copies would change in them too.
+        if any((each.node in self.copied and not each.is_copy) or _is_fitted(each) for each in chain):
+            return False
+        if "split" in hints or node in self.over_marks:
             return True
-        is_explicit = any("[keep]" in labels.written_name(each.node).lower() for each in chain)
-        if is_explicit or ("keep" in hints and share < _LARGE_IF_NAMED) or share < floor:
+        is_small_copy = tag_of(inner.node) == "use" and share < _LARGE
+        if labels.ID in node.attrib or is_small_copy or share < floor:
+            return False
+        if share < _LARGE_IF_NAMED and any(labels.is_artwork(each.node) for each in chain):
             return False
         if part.has_words or node.get(labels.TYPE):
             return part.has_words
@@ -152,11 +152,7 @@ def _as_one(pieces: list[Thing], survey: Surveyor) -> Thing:
 
 
 def _is_text(piece: Thing) -> bool:
-    return len(piece.leaves) == 1 and piece.leaves[0].has_words and not _is_kept(piece)
-
-
-def _is_kept(piece: Thing) -> bool:
-    return any("[keep]" in labels.written_name(part.node).lower() for part in piece.chain)
+    return len(piece.leaves) == 1 and piece.leaves[0].has_words and "keep" not in piece.hints
 
 
 def _texts(pieces: list[Thing], survey: Surveyor) -> list[Thing]:

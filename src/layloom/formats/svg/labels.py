@@ -5,12 +5,11 @@ from collections.abc import Iterable
 
 from layloom.document import CANVAS
 from layloom.formats.svg.parsing import INKSCAPE, Node, tag_of
+from layloom.render.markup import BOX_MARK, TYPE_MARK, WRAPS_MARK
 
 ID = "data-layloom-id"  # On each top node of an object that was changed.
 NODES = "data-layloom-nodes"  # How many those are. Another count means that someone has copied or deleted one.
-TYPE = "data-layloom-type"
-BOX = "data-layloom-box"  # A text's frame, which is roomier than its letters.
-WRAPS = "data-layloom-wraps"  # The numbers of the lines that carry on a paragraph.
+TYPE, BOX, WRAPS = TYPE_MARK, BOX_MARK, WRAPS_MARK
 
 _HINT = re.compile(r"[\s_-]*\[(keep|split|lock)\]", re.IGNORECASE)
 _ESCAPE = re.compile("_x([0-9A-Fa-f]{2,4})_")  # Illustrator's way with characters that an id may not have.
@@ -26,13 +25,17 @@ _MAX_ID = 60
 
 def name_of(node: Node) -> str:
     """The name in the design tool's list of layers, without its hints."""
-    name = _HINT.sub("", written_name(node)).replace(",", " ")  # The command line parts ids with commas.
+    name = _HINT.sub("", _written_name(node)).replace(",", " ")  # The command line parts ids with commas.
     return " ".join("".join(c if c.isprintable() else " " for c in name[: 4 * _MAX_ID]).split())[:_MAX_ID].strip()
 
 
 def hints_of(node: Node) -> set[str]:
-    hints = {hint.lower() for hint in _HINT.findall(written_name(node))}
-    return hints | {"keep"} if "split" not in hints and _ARTWORK.search(words_in(name_of(node))) else hints
+    return {hint.lower() for hint in _HINT.findall(_written_name(node))}
+
+
+def is_artwork(node: Node) -> bool:
+    """Whether its name says that it is one picture, such as a logo."""
+    return bool(_ARTWORK.search(words_in(name_of(node))))
 
 
 def is_chosen(name: str) -> bool:
@@ -67,6 +70,6 @@ def distinct(wanted: Iterable[tuple[str, bool]]) -> list[str]:
     return ids
 
 
-def written_name(node: Node) -> str:
+def _written_name(node: Node) -> str:
     name = node.get(f"{INKSCAPE}label") or node.get("data-name") or node.get("{http://www.serif.com/}id")
     return name or _ESCAPE.sub(lambda match: chr(int(match[1], 16)), node.get("id", ""))

@@ -62,6 +62,11 @@ class Matrix(NamedTuple):
         return abs(self.a * self.c + self.b * self.d) > 0.01 * abs(self.determinant)
 
     @property
+    def is_even(self) -> bool:
+        """Whether it scales both axes alike."""
+        return abs(math.hypot(self.a, self.b) / math.hypot(self.c, self.d) - 1) < 0.005
+
+    @property
     def is_square(self) -> bool:
         """Whether upright boxes stay upright."""
         straight, crossed = abs(self.a) + abs(self.d), abs(self.b) + abs(self.c)

@@ -91,8 +91,11 @@ def href_of(node: Node) -> str:
 
 def local_id(value: str | None) -> str | None:
     """`url(#paint)` -> `paint`."""
-    match = _LOCAL_URL.search(value) if value else None
-    return unquote(match[1]) if match else None
+    return next(iter(local_ids(value or "")), None)
+
+
+def local_ids(value: str) -> list[str]:
+    return [unquote(name) for name in _LOCAL_URL.findall(value)]
 
 
 def nodes_by_id(root: Node) -> dict[str, Node]:
@@ -107,7 +110,7 @@ def references(node: Node) -> Iterator[str]:
             if value.startswith("#") and tag_of(node) != "a":
                 yield unquote(value[1:])
         elif key != "d" and "url(" in value:
-            yield from map(unquote, _LOCAL_URL.findall(value))
+            yield from local_ids(value)
 
 
 def require_bounded(root: Node) -> None:

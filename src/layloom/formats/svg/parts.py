@@ -145,7 +145,7 @@ class Surveyor:
             part.matrix @= shift(measure(node, "x", part.viewport), measure(node, "y", part.viewport))
             children = [] if target is None else [target]
         elif tag == "switch":
-            children = [child for child in children if _passes(child)][:1]
+            children = [child for child in children if may_be_chosen(child)][:1]
         elif tag in ("svg", "symbol") and not self._enter_viewport(part):
             return False
         return self._gather(part, children, painted)
@@ -221,7 +221,7 @@ class Surveyor:
         part.box = part.matrix.bounds(box)
         is_bent = guide is not None or any(span.get("rotate") for span in node.iter("{*}text", "{*}tspan"))
         is_distorted = part.matrix.is_skewed or part.matrix.determinant < 0
-        part.has_words = not (part.is_copy or is_vertical or is_bent or is_distorted)
+        part.has_words = not (is_vertical or is_bent or is_distorted)
         return True
 
     def _clip(self, part: Part) -> bool:
@@ -269,7 +269,7 @@ def total_opacity(part: Part) -> float:
     return math.prod(opacity(each.style) for each in (part, *part.ancestors()))
 
 
-def _passes(node: Node) -> bool:
+def may_be_chosen(node: Node) -> bool:
     """Whether a `<switch>` may choose this child. Illustrator's private data and HTML labels come before the art."""
     is_drawn = tag_of(node) not in ("", "foreignObject", "title", "desc", "metadata")
     return is_drawn and "requiredExtensions" not in node.attrib and "en" in node.get("systemLanguage", "en")

@@ -8,15 +8,15 @@ from typing import Any
 
 from layloom.document import UNSET, Assets, Color, Element, Page, Rect
 from layloom.document.details import Drawing
-from layloom.document.page import MAX_TEXT
 from layloom.formats.svg import labels
-from layloom.formats.svg.blocks import Block, Paragraph
+from layloom.formats.svg.blocks import Block
+from layloom.formats.svg.frames import family_of, slants, weight_of, worded
 from layloom.formats.svg.grouping import MAX_THINGS, things_of
 from layloom.formats.svg.links import linked_name
-from layloom.formats.svg.matrix import Matrix, common, holds, length, numbers, share_in, turn, union
+from layloom.formats.svg.matrix import Matrix, common, holds, numbers, share_in, turn, union
 from layloom.formats.svg.parsing import href_of, parse
 from layloom.formats.svg.parts import Part, Surveyor, has_paint, total_opacity
-from layloom.formats.svg.runs import is_italic, spacing
+from layloom.formats.svg.runs import spacing
 from layloom.formats.svg.things import Thing
 from layloom.render.markup import inset
 from layloom.typography import FontBook, measure, set_lines
@@ -31,12 +31,11 @@ class Reading:
     """A file, the page that it makes, and the thing behind each element. Its tree is never changed."""
 
     def __init__(self, data: bytes, assets: Assets, fonts: FontBook) -> None:
-        self.root, self.assets, self.fonts = parse(data), assets, fonts
+        self.data, self.root, self.assets, self.fonts = data, parse(data), assets, fonts
         self.survey = Surveyor(self.root, assets, fonts)
         self.styles, self.canvas = self.survey.styles, self.survey.canvas
         things, self.aside, self._is_crowded = things_of(self.survey)
         self.things = dict(zip(self._ids(things), things, strict=True))
-        self.paragraphs: dict[str, list[Paragraph]] = {}
         elements = [self._element(name, thing) for name, thing in self.things.items()]
         width, height = (_tidy(side, 4) for side in self.canvas[2:])
         elements = self._with_title(self._with_parents(elements))
@@ -91,40 +90,41 @@ class Reading:
 
     def _text(self, name: str, thing: Thing, block: Block) -> Element:
         main, wraps = block.main, thing.marked(labels.WRAPS)
-        self.paragraphs[name] = paragraphs = block.paragraphs(None if wraps is None else numbers(wraps))
+        paragraphs = block.paragraphs(None if wraps is None else numbers(wraps))
         paint = self.styles.paint(main.style) or self.styles.paint(main.style, "stroke")
-        extra: dict[str, Any] = {"italic": True} if is_italic(main.style) else {}
+        extra: dict[str, Any] = {"italic": True} if slants(main) else {}
         if tracking := round(spacing(main.style) * main.size, 3):
             extra["letter_spacing"] = tracking
         side = self._side(thing, block)
         element = Element(
             id=name,
             type="text",
-            text="\n".join("".join(run.text for run in paragraph) for paragraph in paragraphs)[:MAX_TEXT],
-            font=", ".join(family.strip(" '\"") for family in main.style["font-family"].split(",")),
+            font=family_of(main),
             font_size=_tidy(main.size, 3) or 0.001,
-            font_weight=_tidy(min(max(length(main.style["font-weight"], default=400), 1), 1000)),
+            font_weight=weight_of(main),
             align=ALIGNS[side],
             keep_aspect=any(line.has_columns for line in block.lines) or UNSET,
             rotation=block.angle or UNSET,
             extra=extra,
         )
         element = _painted(element, paint, block.parts[0])
-        # The box is as wide as the file's lines are, or as they would be in the one style that the element has.
-        widest = measure(element.replace(text="\n".join(line.text for line in block.lines)), self.fonts).width
+        # The box is as wide as the file's lines are, or as they would be without their kerning.
+        widest = measure(worded(element, [line.runs for line in block.lines], main, self.styles), self.fonts).width
         width = max(block.box.width, widest) + 0.02 * main.size
         x = block.box.x + side * (block.box.width - width)
-        rows = len(block.lines) + sum(not paragraph for paragraph in paragraphs)
-        pitch = sum(block.steps) / (rows - 1) if block.steps else 1.2 * main.size
-        element = element.replace(line_height=max(round(pitch / main.size, 4), 0.01), box=(0, 0, width, 1))
+        sizes = [max(run.size for run in line.runs) for line in block.lines]
+        rows = sum(sizes) + main.size * sum(not paragraph for paragraph in paragraphs)
+        leading = sum(block.steps) / (rows - 0.8 * sizes[0] - 0.2 * sizes[-1]) if block.steps else 1.2
+        element = worded(element, paragraphs, main, self.styles)
+        element = element.replace(line_height=min(max(round(leading, 4), 0.01), 1000), box=(0, 0, width, 1))
         first = next(iter(set_lines(element, self.fonts)), None)
         y = block.lines[0].main.baseline - (first.baseline if first else main.size)
-        frame = Rect(x, y, width, max(rows * pitch, measure(element, self.fonts).height) + 0.01)
+        frame = Rect(x, y, width, max(rows * leading, measure(element, self.fonts).height) + 0.01)
         return element.replace(box=_turned_box(self._stated_frame(thing, block, frame) or frame, block.angle))
 
     def _stated_frame(self, thing: Thing, block: Block, tight: Rect) -> Rect | None:
         """The box that Layloom last gave the text, if the words still lie in it."""
-        holder = next((part for part in thing.chain or thing.parts if part.node.get(labels.BOX)), None)
+        holder = next((part for part in (*block.parts, *thing.chain) if part.node.get(labels.BOX)), None)
         values = numbers(holder.node.get(labels.BOX)) if holder else []
         if holder is None or len(values) != 4:
             return None

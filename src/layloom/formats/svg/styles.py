@@ -1,7 +1,7 @@
 """The CSS cascade: presentation attributes, style sheets and `style`, then inheritance."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -72,6 +72,10 @@ class Styles:
             self._computed[node] = self.under(INHERITED if parent is None else self.of(parent), node)
         return self._computed[node]
 
+    def adopt(self, stand_in: Node, node: Node) -> None:
+        """Let a loose node have the style of one in the file."""
+        self._computed[stand_in], self._matched[stand_in] = self.of(node), self._matched.get(node, [])
+
     def linked(self, value: str | None) -> Node | None:
         """The node that `url(#id)` names."""
         return self.ids.get(local_id(value) or "")
@@ -110,10 +114,10 @@ def opacity(style: Style, name: str = "opacity") -> float:
     return min(max(length(style.get(name), 1, default=1), 0), 1)
 
 
-def restyle(node: Node, changes: Mapping[str, str | None], styles: Styles | None = None) -> None:
-    """Set or drop properties. With `styles`, one that no CSS sets is written as an attribute, as most tools do."""
+def restyle(node: Node, changes: Mapping[str, str | None], ruled: Collection[str] = ()) -> None:
+    """Set or drop properties. `ruled` are those that CSS sets, which an attribute would lose to."""
     own = {name: f"{value}!important" if urgent else value for name, value, urgent in _listed(node.get("style", ""))}
-    before, ruled = dict(own), styles.declared(node) if styles else changes
+    before = dict(own)
     for name, value in changes.items():
         node.attrib.pop(name, None)
         if value is None:
@@ -122,8 +126,10 @@ def restyle(node: Node, changes: Mapping[str, str | None], styles: Styles | None
             own[name] = value
         else:
             node.set(name, value)
-    if own != before:
+    if own and own != before:
         node.set("style", css(own))
+    elif before and not own:
+        del node.attrib["style"]
 
 
 def css(properties: Style) -> str:

@@ -53,7 +53,7 @@ class Thing:
     def chain(self) -> list[Part]:
         """The parts that each hold all of it, outermost first."""
         chain = self.parts[:] if len(self.parts) == 1 else []
-        while chain and len(chain[-1].children) == 1 and not chain[-1].children[0].is_copy:
+        while chain and len(chain[-1].children) == 1:
             chain += chain[-1].children
         return chain
 
@@ -71,7 +71,8 @@ class Thing:
         return self.parts[0].node.get(labels.ID)
 
     def marked(self, key: str) -> str | None:
-        return next((value for part in self.chain or self.parts if (value := part.node.get(key)) is not None), None)
+        parts = (*(self.chain or self.parts), *(self.block.parts[:1] if self.block else ()))
+        return next((value for part in parts if (value := part.node.get(key)) is not None), None)
 
     @cached_property
     def hints(self) -> set[str]:
@@ -137,9 +138,11 @@ class Thing:
     def fit(self) -> Fit:
         if self.block:
             return "wrap"
+        if "keep" in self.hints or any(labels.is_artwork(part.node) for part in self.chain):
+            return "whole"
         if self.is_picture:
-            return "crop" if self.is_backdrop or (self.form == "box" and "keep" not in self.hints) else "whole"
-        if (self.form in ("box", "line") and "keep" not in self.hints) or self.is_band:
+            return "crop" if self.is_backdrop or self.form == "box" else "whole"
+        if self.form in ("box", "line") or self.is_band:
             return "stretch"
         return "crop" if self.is_backdrop and len(self.leaves) > 1 else "stretch" if self.is_backdrop else "whole"
 
