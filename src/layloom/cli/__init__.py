@@ -17,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (*changing.COMMANDS, *looking.COMMANDS, training.train, evaluating.evaluate):
+for command in (*changing.COMMANDS, *looking.COMMANDS, training.train, *evaluating.COMMANDS):
     app.command()(command)
 
 
