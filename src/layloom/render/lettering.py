@@ -58,18 +58,29 @@ class Typesetter:
 
     def _line(self, line: Line, font: Font, share: float) -> str:
         runs = [(words, own or font, x) for words, own, x in line.runs]
+        looks = line.looks
         # resvg redraws a whole line in a fallback font that has all of it, unless each run has its own position.
-        apart = not line.span.paragraph.reordered and any(own is not font for _, own, _ in runs)
+        is_mixed = any(own is not font for _, own, _ in runs) or (len(runs) > 1 and bool(line.span.paragraph.looks))
+        apart = is_mixed and not line.span.paragraph.reordered
         parts = []
-        for words, own, x in runs:
+        for (words, own, x), look in zip(runs, looks, strict=True):
             self.used[own].update(words)
             attributes = {} if own is font else _style(own)
+            differences: dict[str, Value] = {"fill": look.color, "letter_spacing": look.spacing * line.size}
+            differences["font_size"] = look.scale * line.size if look.scale != 1 else None
+            attributes |= {key: value for key, value in differences.items() if value}
             if apart:
                 attributes |= {"x": x, "text_anchor": "start"}
             parts.append(tag("tspan", escape(words), **attributes) if attributes else escape(words))
         content = f"{_RIGHT_TO_LEFT}{''.join(parts)}{_END_EMBEDDING}" if line.right_to_left else "".join(parts)
         start = None if apart else line.x + share * line.width
-        return tag("tspan", content, x=start, y=line.baseline, word_spacing=line.word_spacing or None)
+        row = tag("tspan", content, x=start, y=line.baseline, word_spacing=line.word_spacing or None)
+        if not line.bullet:
+            return row
+        mark, x = line.bullet
+        self.used[font].update(mark)
+        size = looks[0].size * line.size
+        return tag("tspan", escape(mark), x=x, y=line.baseline, font_size=size, text_anchor="start") + row
 
 
 def _style(font: Font) -> dict[str, Value]:

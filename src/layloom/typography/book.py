@@ -8,7 +8,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from layloom.document import InputError
-from layloom.typography.defaults import DEFAULT_FAMILIES, DEFAULT_SANS, GENERIC_FAMILIES, default_faces, stand_ins
+from layloom.typography.defaults import (
+    DEFAULT_FAMILIES,
+    DEFAULT_SANS,
+    GENERIC_FAMILIES,
+    SAMPLE,
+    default_faces,
+    stand_ins,
+    usual_width,
+)
 from layloom.typography.faces import Face, Font, faces_under, nearest_font
 from layloom.typography.system import system_faces
 
@@ -53,6 +61,7 @@ class FontBook:
         own = {key: faces[0].family for key, faces in self._own.families.items()}
         self.families: tuple[str, ...] = tuple((self._defaults | own).values())
         self._find = lru_cache(maxsize=2048)(self._look_up)
+        self.size_adjust = lru_cache(maxsize=2048)(self._size_adjust)
         self._covering = lru_cache(maxsize=8192)(self._look_for_character)
 
     def has(self, family: str) -> bool:
@@ -89,6 +98,14 @@ class FontBook:
             return font
         faces = self._covering(character)
         return nearest_font(faces, font.weight, font.face.italic) if faces else None
+
+    def _size_adjust(self, family: str | None) -> float:
+        """The scale at which a missing family's stand-in sets text as wide as that family does, if that is known."""
+        match = self.resolve(family)
+        if not match.substituted or not (width := usual_width(_key((family or "")[:_MAX_NAME]), match.family)):
+            return 1.0
+        sans, stand_in = (sum(font.advances(SAMPLE)) for font in (self.resolve(DEFAULT_SANS).font, match.font))
+        return width * sans / stand_in if stand_in else 1.0
 
     @cached_property
     def _system(self) -> _Shelf:

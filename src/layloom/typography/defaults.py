@@ -49,6 +49,23 @@ _LIKENESS = {
     "|oldstandard|vidaloka|trykker|viaoda|constantia|century|mincho|song|ming": ("Playfair Display",),
 }
 
+# The usual width of English text in fonts that decks use, beside Roboto's. See benchmarks/pptx_text.py.
+_WIDTHS = {
+    "^calibri": 0.91,
+    "^(arial|helvetica)(mt|neue)?$": 1.0,
+    "^times": 0.9,
+    "^segoeui(semi)?light": 0.96,
+    "^segoeuisemibold": 1.03,
+    "^segoeui$": 1.0,
+    "^corbel": 0.97,
+    "^gillsans(mt)?$": 0.93,
+    "^(open|noto)sans$": 1.1,
+    "yahei|微软雅黑": 1.13,
+    "^consolas": 1.25,
+    "^courier|^lucidaconsole|^menlo|^monaco": 1.37,
+}
+SAMPLE = "The quick results show that our new design is simple to use, and it can scale"
+
 # Families that are much narrower than their stand-in.
 _NARROW = "garamond|cormorant|crimson|times|calibri|oranienbaum|viaoda|caslon|minion|poiret|amatic|tangerine"
 
@@ -62,6 +79,13 @@ def default_faces(family: str) -> tuple[Face, ...]:
 def leeway(name: str) -> float:
     """How much narrower than its substitute a missing font may well be, as a share."""
     return 0.15 if re.search(_NARROW, name.casefold()) else 0.03
+
+
+def usual_width(key: str, stand_in: str) -> float | None:
+    """How wide the missing font with this lookup key sets text, if that is known and its stand-in does not match it."""
+    if any(stand_in in families and re.search(pattern, key) for pattern, families in _SAME_WIDTHS.items()):
+        return None
+    return next((width for pattern, width in _WIDTHS.items() if re.search(pattern, key)), None)
 
 
 def stand_ins(key: str) -> list[str]:

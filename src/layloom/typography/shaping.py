@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from layloom.typography.book import FontBook, needs_glyph
 from layloom.typography.faces import Font
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\ud800-\udfff\ufffe\uffff]")
+_SEPARATORS = re.compile("[\r\x0b\x0c\x85\u2028\u2029]")
 # In alphabets that space their words, a line may break after spaces, and after a dash or slash before a letter.
 _BREAK = re.compile(r"(?<=[^ ]) +|(?<=\w)[-/\u2013\u2014](?=[^\W\d])")
 _LAST_SPACED_SCRIPT = "\u0dff"
@@ -26,6 +27,21 @@ class Run(NamedTuple):
     font: Font | None
 
 
+class Look(NamedTuple):
+    """How a run differs from the rest of its element."""
+
+    size: float = 1.0
+    scale: float = 1.0  # The size that it is drawn at, which also fits a stand-in to the missing font's widths.
+    spacing: float = 0.0
+    color: str | None = None
+
+
+class Piece(NamedTuple):
+    text: str
+    font: Font
+    look: Look
+
+
 class Paragraph(NamedTuple):
     text: str
     offsets: Sequence[float]  # [characters + 1]: the pen's place before each character.
@@ -33,6 +49,7 @@ class Paragraph(NamedTuple):
     runs: tuple[Run, ...]
     reordered: bool  # Some of it reads from the right, so runs are not drawn in their order.
     right_to_left: bool
+    looks: tuple[Look, ...] = ()  # One for each run, in text of mixed styles.
 
 
 def shape(text: str, font: Font, fonts: FontBook) -> tuple[Paragraph, ...]:
@@ -49,19 +66,52 @@ _shape_short = lru_cache(maxsize=2048)(_shape)
 _shape_long = lru_cache(maxsize=64)(_shape)
 
 
+def shape_pieces(pieces: Sequence[Piece], fonts: FontBook, tab: float, origin: float) -> Paragraph:
+    """One paragraph of mixed styles. It starts at `origin`, and there is a tab stop at each multiple of `tab`."""
+    parts, runs, looks, offsets = [], [], [], array("d", [0])
+    for words, font, look in pieces:
+        for part in filter(None, re.split("(\t)", _SEPARATORS.sub(" ", _UNPRINTABLE.sub("", words)))):
+            place, pen = len(offsets) - 1, offsets[-1]
+            parts.append(" " if part == "\t" else part)
+            own = tuple(_runs(parts[-1], font, fonts))
+            runs += [Run(place + start, place + end, run_font) for start, end, run_font in own]
+            # A stand-in's adjustment says nothing of the characters that it lacks.
+            looks += [look if run.font is font else look._replace(scale=look.size) for run in own]
+            if part == "\t":
+                offsets.append(((origin + pen) // tab + 1) * tab - origin)
+                continue
+            for run, (_, scale, spacing, _) in zip(own, looks[-len(own) :], strict=True):
+                for advance in _advances(part, run):
+                    offsets.append(pen := pen + max(advance * scale + spacing * bool(advance), 0))
+    text = "".join(parts).rstrip()
+    return Paragraph(text, offsets, _words(text), tuple(runs), *_directions(text), tuple(looks))
+
+
 def _paragraph(text: str, font: Font, fonts: FontBook) -> Paragraph:
     runs = tuple(_runs(text, font, fonts))
-    sides = (
-        [] if text.isascii() else [side for side in map(unicodedata.bidirectional, text) if side in ("L", "R", "AL")]
-    )
-    if two_way := "R" in sides or "AL" in sides:
+    two_way, right_to_left = _directions(text)
+    if two_way:
         runs = _in_one_font(text, runs)
-    advances: list[float] = []
-    for start, end, run_font in runs:
-        advances += run_font.advances(text[start:end]) if run_font else map(_guess_advance, text[start:end])
-    words = tuple((start, start + len(text[start:end].rstrip())) for start, end in pairwise(_breaks(text)))
-    offsets = array("d", accumulate(advances, initial=0))
-    return Paragraph(text, offsets, words, runs, two_way, right_to_left=two_way and sides[0] != "L")
+    offsets = array("d", accumulate((advance for run in runs for advance in _advances(text, run)), initial=0))
+    return Paragraph(text, offsets, _words(text), runs, two_way, right_to_left)
+
+
+def _advances(text: str, run: Run) -> Iterable[float]:
+    part = text[run.start : run.end]
+    return run.font.advances(part) if run.font else map(_guess_advance, part)
+
+
+def _words(text: str) -> tuple[tuple[int, int], ...]:
+    return tuple((start, start + len(text[start:end].rstrip())) for start, end in pairwise(_breaks(text)))
+
+
+def _directions(text: str) -> tuple[bool, bool]:
+    """Whether any of it reads from the right, and whether it starts so."""
+    if text.isascii():
+        return False, False
+    sides = [side for side in map(unicodedata.bidirectional, text) if side in ("L", "R", "AL")]
+    two_way = "R" in sides or "AL" in sides
+    return two_way, two_way and sides[0] != "L"
 
 
 def _in_one_font(text: str, runs: tuple[Run, ...]) -> tuple[Run, ...]:

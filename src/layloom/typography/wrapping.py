@@ -1,34 +1,24 @@
 """How much room a text element needs, and the size at which it fits."""
 
 import math
-from bisect import bisect_right
 from typing import NamedTuple
 
 from layloom.document import Element, Page
 from layloom.typography.book import FontBook, Match
+from layloom.typography.breaking import ROUNDING, Span, break_lines, width_of
+from layloom.typography.frames import flow, narrowest
 from layloom.typography.shaping import Paragraph, shape
 
 LINE_HEIGHT = 1.2
 LABEL_KINDS = frozenset({"text_button", "input"})  # Their text is centred vertically.
 _SMALLEST = 1e-6
-_ROUNDING = 1 + 1e-9
 _TIGHTEST = -0.15  # Ems of letter spacing. Any less, and a line could get shorter as it gains letters.
-_OVERHANG = 1.3  # A word up to this many times its box's width reads better sticking out than split.
 # The largest type that is plausible where none is given, as a share of the canvas's shorter side: body, then title.
 _PLAUSIBLE = {"ui": (0.039, 0.07), "document": (0.02, 0.04), "slide": (0.045, 0.08), "graphic": (0.09, 0.16)}
 
 
-class Span(NamedTuple):
-    """One line: a stretch of a paragraph, and its width in ems."""
-
-    paragraph: Paragraph
-    start: int
-    end: int
-    width: float
-
-
 class TextBlock(NamedTuple):
-    """Wrapped text, in canvas units."""
+    """Wrapped text, in canvas units. With a `text_frame`, the width and height include its insets and indents."""
 
     spans: tuple[Span, ...]
     width: float  # Of the widest line.
@@ -58,6 +48,10 @@ def measure(element: Element, fonts: FontBook, *, width: float | None = None, si
     size = max(text_size(element, fonts) if size is None else size, _SMALLEST)
     width = element.parts[2] if width is None else width
     room = math.inf if width is None else width / size
+    if element.text_frame:
+        found = flow(element, element.text_frame, fonts, room, element.line_height or LINE_HEIGHT)
+        lines = tuple(row.span for row in found.rows)
+        return TextBlock(lines, found.width * size, found.height * size, size, found.broke_word)
     spans, broke_word = _wrap(_paragraphs(element, fonts), room, letter_spacing(element, size))
     widest = max((span.width for span in spans), default=0.0)
     return TextBlock(
@@ -68,22 +62,23 @@ def measure(element: Element, fonts: FontBook, *, width: float | None = None, si
 def longest_word(element: Element, fonts: FontBook, size: float | None = None) -> float:
     """The narrowest box that breaks no word."""
     size = max(text_size(element, fonts) if size is None else size, _SMALLEST)
+    if element.text_frame:
+        return size * narrowest(element, element.text_frame, fonts)
     spacing = letter_spacing(element, size)
-    widths = (_width(p, start, end, spacing) for p in _paragraphs(element, fonts) for start, end in p.words)
+    widths = (width_of(p, start, end, spacing) for p in _paragraphs(element, fonts) for start, end in p.words)
     return size * max(widths, default=0.0)
 
 
 def fit_size(element: Element, fonts: FontBook, width: float, height: float) -> float:
     """The largest size, to within 0.2%, at which the text fits the box with no word broken. Always above zero."""
-    paragraphs = _paragraphs(element, fonts)
-    leading = element.line_height or LINE_HEIGHT
 
     def fits(size: float) -> bool:
-        spans, broke_word = _wrap(paragraphs, width / size, letter_spacing(element, size))
-        return not broke_word and len(spans) * leading * size <= height * _ROUNDING
+        block = measure(element, fonts, width=width, size=size)
+        return not block.broke_word and block.height <= height * ROUNDING
 
-    high = height / leading / max(len(paragraphs), 1)
-    word = max((_width(p, start, end, 0) for p in paragraphs for start, end in p.words), default=0.0)
+    unwrapped = measure(element, fonts, width=math.inf, size=1).height
+    high = height / (unwrapped if unwrapped > 0 else element.line_height or LINE_HEIGHT)
+    word = longest_word(element.replace(extra=element.extra | {"letter_spacing": 0}), fonts, 1)
     if word and letter_spacing(element, 1) >= 0:
         high = min(high, width / word)
     high = low = max(min(high, 1e12), _SMALLEST)
@@ -121,37 +116,6 @@ def _paragraphs(element: Element, fonts: FontBook) -> tuple[Paragraph, ...]:
     return shape(element.text, font_of(element, fonts).font, fonts) if element.text else ()
 
 
-def _width(paragraph: Paragraph, start: int, end: int, spacing: float) -> float:
-    return max(paragraph.offsets[end] - paragraph.offsets[start] + spacing * (end - start - 1), 0.0)
-
-
 def _wrap(paragraphs: tuple[Paragraph, ...], room: float, spacing: float) -> tuple[list[Span], bool]:
-    """Fill each line greedily, as browsers and slide programs do. `room` and `spacing` are in ems."""
-    room *= _ROUNDING
-    spans, broke_word = [], False
-    for paragraph in paragraphs:
-        offsets = paragraph.offsets
-        first = last = 0
-        width = 0.0
-        for start, end in paragraph.words:
-            longer = offsets[end] - offsets[first] + spacing * (end - first - 1)
-            if longer > room:
-                if last > first:
-                    spans.append(Span(paragraph, first, last, width))
-                first, longer = start, _width(paragraph, start, end, spacing)
-                broke_word |= longer > room
-                while longer > room * _OVERHANG and (cut := _cut(paragraph, first, end, room, spacing)) < end:
-                    spans.append(Span(paragraph, first, cut, _width(paragraph, first, cut, spacing)))
-                    first, longer = cut, _width(paragraph, cut, end, spacing)
-            last, width = end, max(longer, 0.0)
-        spans.append(Span(paragraph, first, last, width))
-    return spans, broke_word
-
-
-def _cut(paragraph: Paragraph, start: int, end: int, room: float, spacing: float) -> int:
-    """Where to split a word: after as much as fits, at least one letter, and never inside a cluster."""
-    fitting = bisect_right(range(start + 1, end + 1), room, key=lambda cut: _width(paragraph, start, cut, spacing))
-    cut = start + max(fitting, 1)
-    while cut < end and paragraph.offsets[cut + 1] == paragraph.offsets[cut]:
-        cut += 1
-    return cut
+    broken = [break_lines(paragraph, room, spacing) for paragraph in paragraphs]
+    return [span for spans, _ in broken for span in spans], any(broke_word for _, broke_word in broken)
