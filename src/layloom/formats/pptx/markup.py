@@ -31,7 +31,7 @@ _ORDER: dict[str, Sequence[str]] = {
     **dict.fromkeys(("pPr", *_LEVELS), _PARAGRAPH),
     **dict.fromkeys(("spPr", "grpSpPr"), _SHAPE),
     **dict.fromkeys(("r", "br", "fld"), ("rPr", "pPr", "t")),
-    "p": ("pPr", "r", "br", "fld", "m", "AlternateContent", "endParaRPr"),
+    "p": ("pPr",),
     "ln": (*FILLS, "prstDash", "custDash", "round", "bevel", "miter", "headEnd", "tailEnd", "extLst"),
     "txBody": ("bodyPr", "lstStyle", "p"),
     "lstStyle": ("defPPr", *_LEVELS, "extLst"),

@@ -1,5 +1,6 @@
 """The zip archive of a deck. Parts are read when wanted, and those that did not change are copied byte for byte."""
 
+import hashlib
 import io
 import posixpath
 import zipfile
@@ -44,6 +45,7 @@ class Package:
         self._zip = _opened(data)
         self._entries = {entry.filename.lower(): entry for entry in self._zip.infolist() if not entry.is_dir()}
         self._trees: dict[str, Node] = {}
+        self._digests: dict[str, bytes] = {}  # Of each tree as it was read.
         self._added: dict[str, bytes] = {}
 
     def __contains__(self, name: str) -> bool:
@@ -67,6 +69,7 @@ class Package:
             if name.lower() in self._entries and self._entries[name.lower()].file_size > MAX_XML:
                 raise InputError(f"the part {name} expands past the limit of {MAX_XML >> 20} MB")
             self._trees[name] = _parsed(name, self.read(name))
+            self._digests[name] = hashlib.sha256(_text(self._trees[name])).digest()
         return self._trees[name]
 
     def links(self, name: str) -> dict[str, Link]:
@@ -113,7 +116,9 @@ class Package:
         return found - {""}
 
     def drop_unreachable(self) -> None:
-        """Remove each part that nothing leads to any more."""
+        """Remove each part that nothing leads to any more. A file that has not changed keeps even its strays."""
+        if not any(name.endswith(".rels") for name in self._changed()):
+            return
         kept = {part.lower() for name in (*self.reachable(), "") for part in (name, _links_part(name))}
         kept.add(_TYPES_PART.lower())
         self._entries = {key: entry for key, entry in self._entries.items() if key in kept}
@@ -124,10 +129,7 @@ class Package:
                 remove(node)
 
     def save(self) -> bytes:
-        written = dict(self._added)
-        for name, root in self._trees.items():
-            if name in self._added or (name in self and _text(root) != _text(_parsed(name, self.read(name)))):
-                written[name] = _text(root)
+        written = self._added | {name: _text(self._trees[name]) for name in self._changed()}
         if not written:
             return self._data
         written = {self._spelling(name): data for name, data in written.items()}
@@ -137,6 +139,11 @@ class Package:
                 method = zipfile.ZIP_STORED if name.lower().endswith(_PACKED) else zipfile.ZIP_DEFLATED
                 archive.writestr(zipfile.ZipInfo(name, _EPOCH), written.get(name) or self.read(name), method)
         return stream.getvalue()
+
+    def _changed(self) -> Iterator[str]:
+        for name, root in self._trees.items():
+            if name in self._added or (name in self and hashlib.sha256(_text(root)).digest() != self._digests[name]):
+                yield name
 
     def _resolve(self, source: str, target: str) -> str:
         path = posixpath.normpath(posixpath.join("/", posixpath.dirname(source), target)).lstrip("/")

@@ -139,6 +139,14 @@ def set_rect(transform: Node, corner: str, size: str, box: Rect) -> None:
         put(child(transform, f"{A}{name}"), key, min(max(value, -_FARTHEST), _FARTHEST))
 
 
+def is_near(spot: Spot | None, other: Spot) -> bool:
+    """Whether two differ by no more than the rounding of a design's boxes."""
+    if spot is None or (spot.flip_x, spot.flip_y) != (other.flip_x, other.flip_y):
+        return False
+    turn = abs((spot.angle - other.angle + 180) % 360 - 180)
+    return turn < 0.01 and all(abs(a - b) < 0.03 for a, b in zip(spot.box, other.box, strict=True))
+
+
 def around(x: float, y: float, width: float, height: float) -> Rect:
     return Rect(x - width / 2, y - height / 2, width, height)
 

@@ -36,11 +36,12 @@ class Reader:
     def __init__(self, deck: Deck) -> None:
         self.deck, self.styles, self.pictures = deck, Styles(deck), Pictures(deck.package)
         self.canvas = Rect(0, 0, *deck.size)
+        self.size = plain(self.canvas.width), plain(self.canvas.height)
         self._art: dict[tuple[Sheet, int], list[Item]] = {}
 
     def page(self, sheet: Sheet, items: Sequence[Item] | None = None) -> Page:
         elements = tuple(item.element for item in (self.items(sheet) if items is None else items))
-        width, height = map(plain, self.canvas[2:])
+        width, height = self.size
         return Page(id=sheet.id, domain="slide", width=width, height=height, elements=elements)
 
     def items(self, sheet: Sheet) -> list[Item]:

@@ -8,7 +8,7 @@ from layloom.document.details import PLAIN_DRAWING, Drawing
 from layloom.formats.pptx.deck import MARGINAL_ROLES, Sheet, identity, main_form, placeholder, role_of
 from layloom.formats.pptx.framing import plain, table_cells, table_fields, type_fields
 from layloom.formats.pptx.looks import Look, look_of, main_color, parts_of
-from layloom.formats.pptx.markup import MATH, WHOLE, A, Node, P, name_of, number
+from layloom.formats.pptx.markup import MATH, PIXEL, WHOLE, A, Node, P, name_of, number
 from layloom.formats.pptx.pictures import Pictures
 from layloom.formats.pptx.placement import Spot, around
 from layloom.formats.pptx.text import Body, Styles
@@ -29,11 +29,14 @@ class Item(NamedTuple):
 
     def spot_for(self, element: Element) -> Spot:
         """Where the shape must be for its element to be this one."""
-        box = _across(element.rect) if self.turn else element.rect
-        same = (element.rotation or 0) == (self.element.rotation or 0)
-        return self.spot._replace(
-            box=box, angle=self.spot.angle if same else ((element.rotation or 0) - self.turn) % 360
-        )
+        old, spot = self.element, self.spot
+        exact = _across(spot.box) if self.turn else spot.box  # What has not changed is not rounded either.
+        box = Rect(*(own if new == was else new for new, was, own in zip(element.rect, old.rect, exact, strict=True)))
+        if (element.rotation or 0) != (old.rotation or 0):
+            spot = spot._replace(angle=((element.rotation or 0) - self.turn) % 360)
+        if element.drawing and element.drawn.rising != old.drawn.rising:
+            spot = spot._replace(flip_y=not spot.flip_y)
+        return spot._replace(box=_across(box) if self.turn else box)
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,7 @@ class ShapeReader:
         if kind == "grpSp":
             fields = self._artwork(shape, spot)
         elif kind == "graphicFrame":
-            fields = self._graphic(shape)
+            fields, spot = self._graphic(shape), _as_drawn(shape, spot)
         elif kind not in ("sp", "pic", "cxnSp") or (shape is not node and next(shape.iter(MATH), None) is not None):
             fields = {
                 "type": "figure",
@@ -150,6 +153,15 @@ def placed(spot: Spot, turn: int = 0, **fields: Any) -> Element:
     if rotation := plain((spot.angle + turn) % 360) % 360:
         fields["rotation"] = rotation
     return Element(id="shape", box=(x, y, width, height), **fields)
+
+
+def _as_drawn(frame: Node, spot: Spot) -> Spot:
+    """A table is as large as its grid. Google Slides gives every table's frame one arbitrary size."""
+    width = sum(number(column, "w") for column in frame.iter(f"{A}gridCol")) / PIXEL
+    height = sum(number(row, "h") for row in frame.iter(f"{A}tr")) / PIXEL
+    if width <= 0 or height <= 0 or abs(width - spot.box.width) < 1:
+        return spot._replace(box=spot.box._replace(height=max(height, spot.box.height)))
+    return spot._replace(box=spot.box._replace(width=width, height=height))
 
 
 def _across(box: Rect) -> Rect:

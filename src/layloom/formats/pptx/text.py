@@ -17,7 +17,7 @@ INSETS = ("lIns", "tIns", "rIns", "bIns")
 CELL_INSETS = ("marL", "marT", "marR", "marB")
 SPACINGS = ("lnSpc", "spcBef", "spcAft")
 _USUAL_INSETS = (91_440, 45_720, 91_440, 45_720)
-_AUTOFITS = {"noAutofit": "none", "normAutofit": "shrink", "spAutoFit": "grow"}
+AUTOFITS = {"noAutofit": "none", "normAutofit": "shrink", "spAutoFit": "grow"}
 _TURNS = {"vert": 90, "eaVert": 90, "mongolianVert": 90, "wordArtVert": 90, "wordArtVertRtl": 90, "vert270": 270}
 _SCRIPT = 2 / 3  # The size of raised and lowered letters.
 
@@ -94,7 +94,7 @@ class Styles:
             if (properties := owner.find(f"{P}txBody/{A}bodyPr")) is not None:
                 frame |= dict(properties.items())
                 frame |= {key: number(properties, key) for key in (*INSETS, "numCol") if key in properties.attrib}
-                fit = next((option for option in properties if name_of(option) in _AUTOFITS), fit)
+                fit = next((option for option in properties if name_of(option) in AUTOFITS), fit)
         shrunk = fit if fit is not None and fit.getparent() in node else None  # A layout's amount is not inherited.
         scale = min(max(number(shrunk, "fontScale", WHOLE) / WHOLE, 0.01), 1)
         return Body(
@@ -103,7 +103,7 @@ class Styles:
             tuple(frame.get(key, usual) / PIXEL for key, usual in zip(INSETS, _USUAL_INSETS, strict=True)),
             frame.get("anchor", "t"),
             frame.get("wrap") != "none",
-            "none" if fit is None else _AUTOFITS[name_of(fit)],
+            "none" if fit is None else AUTOFITS[name_of(fit)],
             min(max(number(shrunk, "lnSpcReduction") / WHOLE, 0), 0.5),
             _TURNS.get(frame.get("vert", ""), 0),
             min(max(round(frame.get("numCol", 1)), 1), 16),
