@@ -1,13 +1,37 @@
 """From the name of a model to what makes its drafts."""
 
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 from layloom.api.arguments import PathName
-from layloom.inference.config import model_folder
+from layloom.document.errors import needing
+from layloom.inference.config import SHIPPED
+from layloom.inference.folders import folder_for, is_asr
 from layloom.proposers import Proposer
+
+if TYPE_CHECKING:
+    from layloom.proposers.flexdm import FlexDMProposer
+
+__all__ = ["folder_for", "proposer_for"]
 
 
 def proposer_for(model: PathName) -> Proposer:
+    folder = folder_for(model)
+    if model != "asr" and not is_asr(folder):
+        return _flexdm(folder)
+    from layloom.inference.asr import load_graph_model
+    from layloom.proposers.asr import ASRProposer
+
+    graph = load_graph_model(folder)
+    with needing("asr"):
+        from layloom.models.asr.writer import load_writer
+
+        return ASRProposer(graph, load_writer(graph), _flexdm(SHIPPED))
+
+
+def _flexdm(folder: Path) -> "FlexDMProposer":
     # Only `fill` needs ONNX Runtime, which is the slowest import.
     from layloom.inference.runtime import load_model
     from layloom.proposers.flexdm import FlexDMProposer
 
-    return FlexDMProposer(load_model(model_folder(model)))
+    return FlexDMProposer(load_model(folder))

@@ -1,9 +1,11 @@
 """Commands that only read a design."""
 
+import functools
 import json
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -19,7 +21,11 @@ from layloom.formats.documents import is_lines
 from layloom.formats.files import file_name, write_bytes
 from layloom.render import Tile, contact_sheet, flow, to_png, to_svg
 
-_MARKED_PAGES = 48
+if TYPE_CHECKING:
+    from layloom.assist.similar import Match
+
+_MARKED_PAGES, _SHEET_ROWS, _INDEX_NOTES = 48, 12, 2000
+_GraphModel = Annotated[str, typer.Option(metavar="asr|PATH", help="The shipped ASR model, or an ASR model folder.")]
 
 
 def check(
@@ -37,10 +43,12 @@ def check(
     findings: list[Finding] = []
     errors: list[dict[str, Any]] = []
     tiles: list[Tile] = []
+    numbers: list[int] = []
 
     def visit(number: int, design: Design) -> None:
         found = [replace(finding, page=number) for finding in api.check(design, relations=stated, fonts=fonts or ())]
         findings.extend(found)
+        numbers.append(number)
         if unplaced := [element.id for element in design.elements if not element.is_placed]:
             say(f"note: page {number}: not checked, as their boxes are open: {', '.join(unplaced)}", aside=True)
         if output and len(tiles) < _MARKED_PAGES and (found or page or not is_lines(source)):
@@ -50,13 +58,14 @@ def check(
         if output and output.suffix.lower() not in (".png", ".svg"):
             raise InputError(f"{output}: findings are marked on a picture; name a .png or .svg file")
         stated = options.stated(relation, relations)
-        each_page(source, page, visit, lambda error: errors.append(error.to_dict()))
+        each_page(source, page, visit, lambda error: errors.append(error.to_dict()), fonts=fonts or ())
         if output and tiles:
             write_bytes(output, _marked(tiles, output, fonts))
     if as_json:
         say_json({"findings": [finding.to_dict() for finding in findings]} | ({"errors": errors} if errors else {}))
     else:
-        lines = [f"page {finding.page}: " * is_lines(source) + finding_text(finding) for finding in findings]
+        is_paged = is_lines(source) or max(numbers, default=1) > 1
+        lines = [f"page {finding.page}: " * is_paged + finding_text(finding) for finding in findings]
         say("\n".join(lines) or "no findings")
     raise typer.Exit(2 if errors else 1 if findings else 0)
 
@@ -64,39 +73,118 @@ def check(
 def inspect(source: options.In, page: options.PageNumber = None, as_json: options.Json = False) -> None:
     """Print a short outline: pages, ids, types, boxes and the start of each text."""
     outlines = []
+    notes: dict[str, None] = {}
 
     def visit(number: int, design: Design) -> None:
         outline = api.inspect(design)["pages"][0] | {"page": number}
         if as_json:
             outlines.append(outline)
+            notes.update(dict.fromkeys(design.notes))
         else:
             say(outline_text(outline))
 
     with errors_as_json(as_json):
         failures = each_page(source, page, visit)
     if as_json:
-        say_json({"pages": outlines})
+        say_json({"pages": outlines} | ({"notes": list(notes)} if notes else {}))
     raise typer.Exit(2 if failures else 0)
 
 
 def relations(
     source: options.In,
     full: Annotated[bool, typer.Option("--full", help="Print the whole matrix, not just what implies it.")] = False,
+    suggest: Annotated[bool, typer.Option("--suggest", help="Propose relations for the open boxes.")] = False,
+    seed: Annotated[int | None, typer.Option(help="Suggest a sample, and not the likeliest graph.")] = None,
+    model: _GraphModel = "asr",
+    listing: Annotated[bool, typer.Option("--listing", help="Print the ASR paper's JSON of nodes.")] = False,
     page: options.PageNumber = None,
     as_json: options.Json = False,
 ) -> None:
     """Print the relation graph, in a form that can be edited and passed to --relations."""
+    printer = _PagePrinter(source)
 
     def visit(number: int, design: Design) -> None:
-        graph = api.relations(design, full=full)
-        if as_json:
+        graph = (
+            api.relations(design, full=full, suggest=suggest, seed=seed, model=model) if suggest or not listing else []
+        )
+        if listing:
+            say_json(api.listing(design.page.replace(relations=tuple(graph)) if suggest else design))
+        elif as_json:
             say_json(graph)
         else:
-            say("\n".join([f"# page {number}"] * is_lines(source) + [str(relation) for relation in graph]))
+            stated = len(design.page.stated)
+            printer.add(number, map(str, [*graph[:stated], "# suggested", *graph[stated:]] if suggest else graph))
 
     with errors_as_json(as_json):
         failures = each_page(source, page, visit, lambda error: say_json(error.to_dict()) if as_json else None)
+    printer.flush()
     raise typer.Exit(2 if failures else 0)
+
+
+def similar(
+    source: options.In,
+    folder: Annotated[Path, typer.Option("--in", metavar="DIR", help="The folder to search, at any depth.")],
+    count: Annotated[int, typer.Option("-n", metavar="N", help="How many to find.")] = 5,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="OUT", help="Draw IN and its matches on a .png sheet.")
+    ] = None,
+    wireframe: Annotated[bool, typer.Option("--wireframe", help="Draw the sheet as boxes.")] = False,
+    model: _GraphModel = "asr",
+    page: options.PageNumber = None,
+    fonts: options.Fonts = None,
+    as_json: options.Json = False,
+) -> None:
+    """Find the designs of like structure in a folder, best first."""
+    printer, rows = _PagePrinter(source), []
+    opened = functools.lru_cache(maxsize=8)(lambda path: api.load(path, fonts=fonts or ()))
+
+    def tile(match: "Match") -> Tile:
+        found = opened(match.path)
+        caption = f"{match.score:.2f} {match.path.name}" + f" p{match.page}" * (match.pages > 1)
+        return Tile(found.pages[match.page - 1], found.assets, caption)
+
+    def visit(number: int, design: Design) -> None:
+        matches = api.similar(design, folder, n=count, model=model, fonts=fonts or (), report=report)
+        if as_json:
+            say_json({"page": number, "matches": [match.to_dict() for match in matches]})
+        else:
+            printer.add(number, map(str, matches))
+        if output and len(rows) < _SHEET_ROWS:
+            rows.append([Tile(design.page, design.assets, f"query, page {number}"), *map(tile, matches)])
+
+    def report(pages: int) -> None:
+        if pages % _INDEX_NOTES == 0:
+            say(f"indexed {pages:,} pages", aside=True)
+
+    with errors_as_json(as_json):
+        if output and output.suffix.lower() != ".png":
+            raise InputError(f"{output}: the matches are drawn on a picture; name a .png file")
+        failures = each_page(
+            source, page, visit, lambda error: say_json(error.to_dict()) if as_json else None, fonts=fonts or ()
+        )
+        printer.flush()
+        if output and rows:
+            sheet = contact_sheet(rows if rows[1:] else flow(rows[0]), fonts_in(fonts or ()), wireframe=wireframe)
+            write_bytes(output, sheet)
+    raise typer.Exit(2 if failures else 0)
+
+
+class _PagePrinter:
+    """Heads each page's lines with its number, if there are several. JSON Lines is printed as it comes."""
+
+    def __init__(self, source: Path) -> None:
+        self._streams = is_lines(source)
+        self._held: dict[int, list[str]] = {}
+
+    def add(self, number: int, lines: Iterable[str]) -> None:
+        self._held[number] = list(lines)
+        if self._streams:
+            self.flush()
+
+    def flush(self) -> None:
+        for number, lines in self._held.items():
+            say("\n".join([f"# page {number}"] * (self._streams or max(self._held) > 1) + lines))
+        self._held.clear()
 
 
 def schema() -> None:
@@ -118,4 +206,4 @@ def _marked(tiles: list[Tile], output: Path, folders: list[Path] | None) -> byte
         return to_svg(page, assets, fonts, marks=marks).encode()
 
 
-COMMANDS = (check, inspect, relations, schema)
+COMMANDS = (check, inspect, relations, similar, schema)

@@ -18,12 +18,17 @@ def train(
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model folder to write.")],
     minutes: Annotated[float | None, Option(help="Fit the schedule to this much training time.")] = None,
     steps: Annotated[int | None, Option(help="Fit the schedule to this many batches.")] = None,
-    recipe: Annotated[str, Option(help="layloom, or the paper's imp, exp or exp-ft.")] = "layloom",
-    start: Annotated[str | None, Option("--from", metavar="default|PATH", help="Go on from this model.")] = None,
+    recipe: Annotated[
+        str, Option(help="layloom; FlexDM's imp, exp or exp-ft; ASR's asr-graph, then asr or asr-no-matrix.")
+    ] = "layloom",
+    start: Annotated[str | None, Option("--from", metavar="default|asr|PATH", help="Go on from this model.")] = None,
     batch_size: Annotated[int | None, Option(help="Pages in a batch; by default the recipe's.")] = None,
     share: Annotated[list[float] | None, Option(help="How often each data set is drawn. One for each.")] = None,
     unknown_aspect: Annotated[
         list[Path] | None, Option(metavar="DATA", help="A data set whose canvas sizes are placeholders.")
+    ] = None,
+    language_model: Annotated[
+        str | None, Option(metavar="NAME|DIR", help="For the recipe asr: a causal model that transformers loads.")
     ] = None,
     seed: options.Seed = 0,
 ) -> None:
@@ -45,6 +50,7 @@ def train(
             start=start,
             shares=share or (),
             unknown_aspect=unknown_aspect or (),
+            language_model=language_model,
             seed=seed,
             report=report,
         )

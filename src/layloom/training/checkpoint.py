@@ -20,7 +20,7 @@ def checkpoint_path(model: Path) -> Path:
 
 
 def save_checkpoint(path: Path, trainer: Trainer, run: str) -> None:
-    parts = {"network": trainer.network.state_dict(), "best": trainer.best}
+    parts = {"network": trainer.weights(), "best": trainer.best}
     parts |= {str(index): state for index, state in trainer.optimizer.state_dict()["state"].items()}
     tensors = {f"{part}/{name}": tensor.cpu() for part, own in parts.items() for name, tensor in own.items()}
     write_bytes(path, save(tensors, {"run": run, "record": json.dumps(asdict(trainer.record))}))
@@ -44,7 +44,7 @@ def resume(path: Path, trainer: Trainer, run: str) -> None:
                 parts[part][name] = file.get_tensor(key)
     except SafetensorError:
         raise InputError(f"{path}: the checkpoint is damaged; delete it to start again") from None
-    trainer.network.load_state_dict(parts.pop("network"))
+    trainer.network.load_state_dict(parts.pop("network"), strict=False)
     trainer.best = parts.pop("best", {})
     moments = {int(index): state for index, state in parts.items()}
     trainer.optimizer.load_state_dict(trainer.optimizer.state_dict() | {"state": moments})

@@ -5,7 +5,8 @@ import logging
 import shutil
 import tempfile
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +20,11 @@ from safetensors.torch import load_file, save
 from layloom.document import InputError
 from layloom.fields.pairs import PLANES
 from layloom.inference.config import BOXES, CARD, CONFIG, NETWORK, WEIGHTS, ModelConfig, read_config
+from layloom.inference.folders import ADAPTER, GRAPH, is_asr
 from layloom.models.flexdm import FlexDM
 from layloom.models.flexdm.tables import Table
 
-_FILES = (CONFIG, WEIGHTS, NETWORK, BOXES, CARD)
+_FILES = (CONFIG, WEIGHTS, NETWORK, BOXES, CARD, GRAPH, ADAPTER)
 
 
 def load_network(folder: Path) -> FlexDM:
@@ -37,27 +39,38 @@ def load_network(folder: Path) -> FlexDM:
 
 def require_writable(folder: Path) -> None:
     """Refuse, before any training, a path that holds something other than a model."""
-    if folder.exists() and not (folder.is_dir() and ((folder / NETWORK).exists() or not any(folder.iterdir()))):
+    is_model = (folder / NETWORK).exists() or is_asr(folder)
+    if folder.exists() and not (folder.is_dir() and (is_model or not any(folder.iterdir()))):
         raise InputError(f"{folder}: this exists and is not a model folder; choose another name")
 
 
 def write_model(folder: Path, network: FlexDM, training: dict[str, Any], card: str) -> None:
-    """Build the folder aside, then swap it in."""
     network = copy.deepcopy(network).cpu().eval()
     config = ModelConfig(network=network.config, training=training, schema=network.schema)
+    with replacing(folder) as new:
+        (new / CONFIG).write_bytes(msgspec.json.encode(config))
+        (new / CARD).write_text(card, encoding="utf-8")
+        write_weights(new / WEIGHTS, network.state_dict())
+        _export_graphs(network, new)
+
+
+@contextmanager
+def replacing(folder: Path) -> Iterator[Path]:
+    """A folder aside to build a model in, which is swapped in if the block ends well."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}-") as aside:
         new = Path(aside, "new")
         if folder.exists():  # Whatever else the person keeps there stays.
             shutil.copytree(folder, new, ignore=lambda at, _: _FILES if Path(at) == folder else ())
         new.mkdir(exist_ok=True)
-        (new / CONFIG).write_bytes(msgspec.json.encode(config))
-        (new / CARD).write_text(card, encoding="utf-8")
-        (new / WEIGHTS).write_bytes(save({name: tensor.half() for name, tensor in network.state_dict().items()}))
-        _export_graphs(network, new)
+        yield new
         if folder.exists():
             folder.rename(Path(aside, "old"))
         new.rename(folder)
+
+
+def write_weights(path: Path, weights: Mapping[str, torch.Tensor]) -> None:
+    path.write_bytes(save({name: tensor.cpu().half() for name, tensor in weights.items()}))
 
 
 def _export_graphs(network: FlexDM, folder: Path) -> None:
@@ -67,20 +80,20 @@ def _export_graphs(network: FlexDM, folder: Path) -> None:
     tokens = torch.zeros(2, 5, network.schema.width, dtype=torch.int16)
     inputs = {"tokens": (tokens, {0: "pages", 1: "elements"})}
     if not network.schema.generative:
-        _export(network, inputs, ["fields"], folder / NETWORK)
+        export_graph(network, inputs, ["fields"], folder / NETWORK)
         return
     inputs["relations"] = (torch.zeros(1, len(PLANES), 5, 5, dtype=torch.bool), {2: "elements", 3: "elements"})
-    _export(network, inputs, ["fields", "context"], folder / NETWORK)
+    export_graph(network, inputs, ["fields", "context"], folder / NETWORK)
     inputs = {
         "context": (torch.zeros(3, 4 * network.config.box_width), {0: "boxes"}),
         "luck": (torch.zeros(3, 7, 4), {0: "boxes", 1: "draws"}),
         "allowed": (torch.zeros(3, 4, network.schema.scale("left").bins), {0: "boxes"}),
         "sharpness": (torch.ones(1), {}),
     }
-    _export(network.boxes, inputs, ["bins"], folder / BOXES)
+    export_graph(network.boxes, inputs, ["bins"], folder / BOXES)
 
 
-def _export(
+def export_graph(
     module: torch.nn.Module, inputs: dict[str, tuple[torch.Tensor, dict[int, str]]], outputs: Sequence[str], path: Path
 ) -> None:
     """An ONNX graph with 8-bit weights. `inputs` gives an example of each, and the axes that vary."""

@@ -7,19 +7,34 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor
 from torch.utils.data import DataLoader
 
-from layloom.fields.masks import Examples
+from layloom.fields.schema import Flags
 from layloom.models.flexdm import FlexDM
-from layloom.training.feed import Feed
+from layloom.models.hardware import has_bfloat16
 from layloom.training.recipes import Masking, Recipe
 
 _VALIDATIONS = 10
 _CHECKPOINT_SECONDS = 60
 _WARM_UP = 0.03
+
+
+class Batch(Protocol):
+    @property
+    def present(self) -> Flags:
+        """[pages, elements]; false for padding."""
+
+
+class Feed(Protocol):
+    def __len__(self) -> int:
+        """The batches in one epoch."""
+
+    def __getitem__(self, key: tuple[int, Masking]) -> Batch:
+        """The batch for a step, of the kind that the network's `losses` takes."""
 
 
 @dataclass(frozen=True)
@@ -46,23 +61,19 @@ def default_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def has_bfloat16(device: torch.device) -> bool:
-    """Only where the hardware has it: emulated, it is slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported()
-
-
 class Trainer:
-    def __init__(self, network: FlexDM, recipe: Recipe, device: torch.device) -> None:
-        self.network, self.recipe, self.device = network.to(device), recipe, device
+    def __init__(self, network: torch.nn.Module, recipe: Recipe, device: torch.device) -> None:
+        """The network has a method `losses`, from a batch to named sums over its elements."""
+        self.network: Any = network.to(device)
+        self.recipe, self.device = recipe, device
         self.record = Record()
         self.best: dict[str, Tensor] = {}
         self._autocast = torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))
-        self._attributes = set(network.schema.group("ATTR"))
+        self._attributes = set(network.schema.group("ATTR") if isinstance(network, FlexDM) else ())
+        learnt = [p for p in network.parameters() if p.requires_grad]
         groups = [
-            {"params": [p for p in network.parameters() if p.ndim > 1], "weight_decay": recipe.weight_decay},
-            {"params": [p for p in network.parameters() if p.ndim <= 1], "weight_decay": 0.0},
+            {"params": [p for p in learnt if p.ndim > 1], "weight_decay": recipe.weight_decay},
+            {"params": [p for p in learnt if p.ndim <= 1], "weight_decay": 0.0},
         ]
         self.optimizer = torch.optim.AdamW(groups, recipe.learning_rate, betas=(0.9, 0.98), fused=True)
 
@@ -78,7 +89,7 @@ class Trainer:
                 group["lr"] = self.recipe.learning_rate * _schedule(max(record.progress, 0.5 / budget.steps))
             loss = self.step(examples)
             record.step += 1
-            record.pages += len(examples.inputs)
+            record.pages += len(examples.present)
             record.seconds = time.monotonic() - started
             record.progress = min(1, max(record.step / budget.steps, record.seconds / budget.seconds))
             if val and record.progress * _VALIDATIONS >= len(record.validations) + 1:
@@ -92,9 +103,14 @@ class Trainer:
                 save()
                 saved = record.seconds
         if self.best:
-            self.network.load_state_dict(self.best)
+            self.network.load_state_dict(self.best, strict=False)
 
-    def step(self, examples: Examples) -> Tensor:
+    def weights(self) -> dict[str, Tensor]:
+        """What training changes. A frozen language model is far larger, and can be loaded again."""
+        frozen = {name for name, parameter in self.network.named_parameters() if not parameter.requires_grad}
+        return {name: tensor for name, tensor in self.network.state_dict().items() if name not in frozen}
+
+    def step(self, examples: Batch) -> Tensor:
         with self._autocast:
             loss = self._total(self.network.losses(examples)) / int(examples.present.sum())
         self.optimizer.zero_grad()
@@ -107,14 +123,14 @@ class Trainer:
         weight = self.recipe.attribute_weight
         return torch.stack([loss * weight if name in self._attributes else loss for name, loss in losses.items()]).sum()
 
-    def _batches(self, feed: Feed) -> Iterator[Examples]:
+    def _batches(self, feed: Feed) -> Iterator[Batch]:
         def keys() -> Iterator[tuple[int, Masking]]:
             return ((step, self.recipe.masking(self.record.progress)) for step in itertools.count(self.record.step))
 
         if self.device.type == "cpu":  # The network needs every core.
             return map(feed.__getitem__, keys())
         workers = min(3, (os.cpu_count() or 1) - 1)
-        return iter(DataLoader(feed, batch_size=None, sampler=keys(), num_workers=workers))
+        return iter(DataLoader(feed, batch_size=None, sampler=keys(), num_workers=workers))  # type: ignore[arg-type]
 
     @torch.no_grad()
     def _validate(self, feed: Feed) -> None:
@@ -131,7 +147,7 @@ class Trainer:
         self.network.train()
         scores = {name: round(total / elements, 4) for name, total in sums.items()}
         if self.recipe.keep_best and all(scores["loss"] <= earlier["loss"] for earlier in self.record.validations):
-            self.best = {name: tensor.clone() for name, tensor in self.network.state_dict().items()}
+            self.best = {name: tensor.clone() for name, tensor in self.weights().items()}
         self.record.validations.append({"step": self.record.step, **scores})
 
 

@@ -5,7 +5,8 @@ from typing import Literal
 
 from layloom.inference.config import NetworkConfig
 
-Masking = Literal["random", "explicit", "requests"]
+# FlexDM's maskings; then ASR's graph phase, and its language phase with and without the relation matrix.
+Masking = Literal["random", "explicit", "requests", "graphs", "steered", "unsteered"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,11 @@ class Recipe:
     def masking(self, progress: float) -> Masking:
         return next((masking for masking, end in self.phases if progress < end), self.phases[-1][0])
 
+    @property
+    def is_asr(self) -> bool:
+        """ASR's sizes are those of `AsrConfig`, not of `network`, and its batches hold pages of 12 elements."""
+        return self.masking(0) in ("graphs", "steered", "unsteered")
+
 
 _PAPER = Recipe("exp-ft", False, NetworkConfig(), (("random", 0.25), ("explicit", 1.0)))
 _PRODUCT = Recipe(
@@ -39,6 +45,8 @@ _PRODUCT = Recipe(
     augment=1.0,
     attribute_weight=0.3,  # There are few designs with fonts and colours, and at full weight they are learnt by heart.
 )
+_GRAPH = Recipe("asr-graph", True, NetworkConfig(), (("graphs", 1.0),), 32, 2e-3, epochs=20, longest=64)
+_LANGUAGE = replace(_GRAPH, name="asr", phases=(("steered", 1.0),), learning_rate=4e-4, epochs=3)
 RECIPES = {
     recipe.name: recipe
     for recipe in (
@@ -46,5 +54,8 @@ RECIPES = {
         _PAPER,
         replace(_PAPER, name="imp", phases=(("random", 1.0),)),
         replace(_PAPER, name="exp", phases=(("explicit", 1.0),)),
+        _GRAPH,
+        _LANGUAGE,
+        replace(_LANGUAGE, name="asr-no-matrix", phases=(("unsteered", 1.0),)),
     )
 }
