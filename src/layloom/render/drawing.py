@@ -13,7 +13,7 @@ from layloom.render.palette import CONTROL_KINDS, INK, TINT
 from layloom.render.pictures import covering
 from layloom.render.raster import rasterise
 from layloom.render.scene import NO_ASSETS, Layer, Scene
-from layloom.typography import FontBook, font_book, font_of, set_lines
+from layloom.typography import Font, FontBook, font_book, font_of, set_lines
 
 MAX_SIDE = 8192  # Pixels.
 _NATURAL_SIDES = (512, 4096)  # A canvas in this range is drawn at a pixel to the unit.
@@ -52,6 +52,13 @@ def to_png(
     width, height = pixel_size(page, side)
     svg = drawing.document(drawing.body(wireframe, marks), width, height)
     return rasterise(svg, drawing.typesetter.used, width, height)
+
+
+def fonts_drawn(page: Page, assets: Assets = NO_ASSETS, fonts: FontBook | None = None) -> set[Font]:
+    """The fonts that a picture of the page uses, in its artwork too."""
+    drawing = _Drawing(page, assets, fonts, 1)
+    drawing.body(wireframe=False, marks=())
+    return set(drawing.typesetter.used)
 
 
 def element_markup(
@@ -103,7 +110,7 @@ class _Drawing:
 
     def body(self, wireframe: bool, marks: Iterable[Mark]) -> str:
         scene = self.scene
-        if scene.assets.artwork and not wireframe:
+        if scene.assets.artwork is not None and not wireframe:
             parts = [
                 rect(scene.page.canvas, WHITE),
                 scene.assets.artwork.markup(scene.page, scene.assets, self.typesetter),

@@ -49,7 +49,7 @@ _lock = threading.Lock()
 def swatch(assets: Assets, name: str) -> Swatch | None:
     """Cached, as every draft of a fill asks for the same few."""
     key: object
-    if assets.artwork and name in assets.embedded:
+    if assets.artwork is not None and name in assets.embedded:
         assets = Assets(embedded={name: assets.artwork.thumbnail(name)})
     if name in assets.embedded:
         key = hash(assets.embedded[name]), len(assets.embedded[name])

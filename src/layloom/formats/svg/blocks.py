@@ -3,6 +3,7 @@
 import re
 import statistics
 import unicodedata
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -96,12 +97,14 @@ class Block:
         if len(self.lines) == 1:
             return None
 
-        def scatter(share: float) -> float:
-            places = [line.box.x + share * line.box.width for line in self.lines]
-            middle = statistics.median(places)
-            return sum(abs(place - middle) for place in places) / len(places)
+        def misfit(share: float) -> tuple[int, float]:
+            """How many lines are off the common edge, then by how much. A substitute blurs all but the left one."""
+            places = sorted(line.box.x + share * line.box.width for line in self.lines)
+            slack = 0.1 * self.main.size + 0.03 * share * self.box.width * self.main.font.substituted
+            sharing = max(bisect_right(places, place + slack) - index for index, place in enumerate(places))
+            return len(places) - sharing, sum(abs(place - places[len(places) // 2]) for place in places)
 
-        return 0.0 if scatter(0) < 0.1 * self.main.size else min((0.0, 0.5, 1.0), key=scatter)
+        return 0.0 if misfit(0)[0] <= 0.4 * len(self.lines) else min((0.0, 0.5, 1.0), key=misfit)
 
     def paragraphs(self, wraps: Sequence[float] | None = None) -> list[Paragraph]:
         """`wraps` are the lines that carry on a paragraph, where that is known."""
@@ -119,12 +122,15 @@ class Block:
 
     def absorbs(self, other: "Block") -> bool:
         """Whether the text that is painted next belongs with this."""
+        if len(self.echoes) != len(other.echoes):
+            return False
         if self.angle != other.angle or len(self.runs) + len(other.runs) > _MAX_MERGED_RUNS:
             return False
         return self._beside(other) or self._above(other)
 
     def joined(self, other: "Block") -> "Block":
-        return Block(self.parts + other.parts, self.angle, self.runs + other.runs, self.fonts)
+        echoes = [first.joined(second) for first, second in zip(self.echoes, other.echoes, strict=True)]
+        return Block(self.parts + other.parts, self.angle, self.runs + other.runs, self.fonts, echoes)
 
     def is_echoed_by(self, other: "Block") -> bool:
         return self.angle == other.angle and self.words == other.words and share_in(self.box, other.box) > 0.7
@@ -169,7 +175,9 @@ class Block:
         fullness = (above.box.width + self._width(first, following)) / (self.box.width or 1)
         is_open = above.text[-1] not in ".!?:"
         if below.text[0].islower() and is_open and (words[1:] or above.ends_in_space):
-            return fullness > 0.8
+            return fullness > 0.8 or (len(words) > 3 and fullness > 0.5)
+        if above.ends_in_space and is_open and len(words) > 3:
+            return fullness > 0.6
         return fullness > 0.95 and (is_unspaced or len(words) > 5 or (len(words) > 3 and is_open))
 
     def _beside(self, other: "Block") -> bool:
@@ -180,7 +188,7 @@ class Block:
                 gap = (first.box.x - line.box.right) / size
                 doubt = _doubt(line.runs[-1])
                 fills_hole = line.box.x - first.box.width - size < first.box.x < line.box.right and all(
-                    share_in(own.box, run.box) < 0.5 + _doubt(run) for run in line.runs for own in first.runs[:1]
+                    share_in(own.box, run.box) < 0.6 for run in line.runs for own in first.runs[:1]
                 )
                 if -0.3 - doubt < gap < 0.5 + doubt / 2 or fills_hole:
                     return True
@@ -195,7 +203,7 @@ class Block:
             return False
         a, b, doubt = last.box, first.box, 0.06 * abs(last.box.width - first.box.width) * last.main.font.substituted
         offset = min(abs(a.x - b.x), abs(a.center_x - b.center_x) - doubt, abs(a.right - b.right) - 2 * doubt)
-        return offset < 0.3 * size
+        return offset < 0.2 * size
 
 
 def commonest(runs: Iterable[Run], trait: Callable[[Run], Value]) -> Value:

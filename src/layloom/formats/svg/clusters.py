@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from layloom.document.geometry import area, intersection
 from layloom.formats.svg import labels
 from layloom.formats.svg.matrix import share_in
-from layloom.formats.svg.things import Thing
+from layloom.formats.svg.things import Thing, is_traced
 
 Links = NDArray[np.bool_]  # [things, things]
 
@@ -51,8 +51,10 @@ def cluster(pieces: list[Thing], others: list[Thing], room: int) -> list[Thing]:
     unit = math.sqrt(pieces[0].canvas.area)
     groups = [_pictures(_lettering(group), unit) for group in by_ground.values()]
     enough = max(min(room - len(apart), _ENOUGH), 1)
-    for reach in (0.01, 0.02, 0.035, 0.05):
-        if sum(map(len, groups)) > enough:
+    for piece in apart:
+        piece.is_lettering = is_lettering(piece)
+    for reach in (0.012, 0.02, 0.035, 0.05):
+        if reach < 0.02 or sum(map(len, groups)) > enough:
             groups = [_neighbours(group, reach * unit) for group in groups]
     return [*(piece for piece in pieces if piece in apart), *(thing for group in groups for thing in group)]
 
@@ -83,6 +85,10 @@ def binned(pieces: list[Thing]) -> list[Thing]:
     return _joined_by(pieces, map(cell, pieces))
 
 
+def is_lettering(thing: Thing) -> bool:
+    return bool(_ink(thing)) and _is_wordy(thing)
+
+
 def _stacked(pieces: list[Thing]) -> list[Thing]:
     """A fill, its border and its shadow are often painted one after another."""
     kept = pieces[:1]
@@ -106,13 +112,23 @@ def _is_surface(piece: Thing, texts: list[Thing]) -> bool:
     box, canvas = piece.box, piece.canvas
     if piece.block:
         return False
-    is_long = box.width > 0.25 * canvas.width or box.height > 0.25 * canvas.height
+    is_long = (
+        max(box[2:]) > 0.35 * math.sqrt(canvas.area)
+        or box.width > 0.6 * canvas.width
+        or box.height > 0.6 * canvas.height
+    )
     if (is_long or box.area > 0.015 * canvas.area) and (piece.form in ("box", "line") or piece.is_picture):
         return True
     if is_long and (piece.is_backdrop or piece.is_band or share_in(canvas, box) > 0.8):
-        return True
+        return not is_traced(piece.leaves[0])
     under_words = any(text.order > piece.order and share_in(text.box, box) > 0.8 for text in texts)
-    return under_words and piece.face is not None
+    return under_words and (piece.face is not None or (box.area > 0.03 * canvas.area and _is_solid(piece)))
+
+
+def _is_solid(piece: Thing) -> bool:
+    return any(
+        leaf.box.area > 0.8 * piece.box.area and leaf.outline and leaf.outline.fullness > 0.7 for leaf in piece.leaves
+    )
 
 
 def _grounds(pieces: list[Thing], surfaces: list[Thing]) -> list[int]:
@@ -122,7 +138,7 @@ def _grounds(pieces: list[Thing], surfaces: list[Thing]) -> list[int]:
     edges, below = (np.array([thing.box.edges for thing in things]) for things in (pieces, surfaces))
     earlier = np.greater.outer([piece.order for piece in pieces], [surface.order for surface in surfaces])
     lies_on = earlier & (intersection(edges[:, None], below) > 0.5 * area(edges)[:, None])
-    lies_on &= area(below) > 4 * area(edges)[:, None]
+    lies_on &= [min(surface.box[2:]) > 0.03 * math.sqrt(surface.canvas.area) for surface in surfaces]  # Not a rule.
     return (lies_on * np.arange(1, len(surfaces) + 1)).max(1).tolist()
 
 
@@ -160,6 +176,7 @@ def _pictures(things: list[Thing], unit: float) -> list[Thing]:
     areas = at.width * at.height
     shared = np.maximum(-at.across, 0) * np.maximum(-at.down, 0)
     within = (shared > 0.6 * np.minimum.outer(areas, areas)) & (np.maximum.outer(areas, areas) < 0.12 * unit**2)
+    within |= shared > 0.7 * np.maximum.outer(areas, areas)  # Its outline or its shadow.
     things = _components(things, np.where(is_text[:, None] | is_text, within, at.gap < 0.002 * unit))
     # What is left of dots, sparks and accents goes to its nearest neighbour.
     at = _Layout(things)

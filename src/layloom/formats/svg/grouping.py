@@ -1,16 +1,19 @@
 """From a tree of parts to a list of things: which groups to open, and which loose parts belong together."""
 
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import reduce
 from itertools import pairwise
 
 from layloom.formats.svg import labels
 from layloom.formats.svg.blocks import Block
-from layloom.formats.svg.clusters import MAX_LOOSE, binned, cluster, crowd
-from layloom.formats.svg.matrix import common, share_in, union
+from layloom.formats.svg.clusters import MAX_LOOSE, binned, cluster, crowd, is_lettering
+from layloom.formats.svg.matrix import common, holds, share_in, union
 from layloom.formats.svg.parsing import Node, references, tag_of
-from layloom.formats.svg.parts import Part, Surveyor
-from layloom.formats.svg.things import Thing, is_frame
+from layloom.formats.svg.parts import Part, Surveyor, total_opacity
+from layloom.formats.svg.things import ART_TYPES, Thing, is_frame
 
 MAX_THINGS = 150
 # Shares of the canvas. On a crowded page, groups below the first of these that is enough stay whole, text and all.
@@ -31,13 +34,17 @@ def things_of(survey: Surveyor) -> tuple[list[Thing], list[Thing], bool]:
         settled = [_as_one(members, survey) for members in marked]
         if len(loose) > MAX_LOOSE:
             loose = binned(loose)
+        loose, covered = _uncovered(loose, settled, survey)
         texts = _texts(loose, survey)
         art = [piece for piece in loose if not _is_text(piece)]
         things = settled + texts + cluster(art, texts + settled, MAX_THINGS - len(texts) - len(settled))
         if len(things) <= MAX_THINGS:
             break
     is_crowded = floor > 0 or len(things) > MAX_THINGS
-    return sorted(map(_lifted, crowd(things, MAX_THINGS)), key=lambda thing: thing.order), aside, is_crowded
+    things = sorted(map(_lifted, crowd(things, MAX_THINGS)), key=lambda thing: thing.order)
+    for thing in things:
+        thing.covered = [part for leaf in thing.leaves for part in covered.get(leaf, ())]
+    return things, aside, is_crowded
 
 
 class _Opener:
@@ -91,6 +98,8 @@ class _Opener:
             return False
         if part.has_words or node.get(labels.TYPE):
             return part.has_words
+        if share > 0.04 and _is_on_photo(inner):
+            return True
         if labels.is_layer(node) and (tag_of(node) != "svg" or share > _LARGE):
             return not labels.is_chosen(labels.name_of(node)) or share > _LARGE or _is_scattered(inner)
         if any(self._cuts(each) for each in chain) or any(each.is_filtered for each in chain):
@@ -110,6 +119,16 @@ def _is_fitted(part: Part) -> bool:
     return any(window.is_fitted for window in part.windows)
 
 
+def _is_on_photo(group: Part) -> bool:
+    """Whether it is a photo with things on it, which would keep the photo from being cropped."""
+    photo, *others = group.leaves
+    return (
+        photo.kind == "picture"
+        and any(other.box.area < 0.5 * photo.box.area for other in others)
+        and photo.box.area > 0.7 * group.box.area
+    )
+
+
 def _is_scattered(group: Part) -> bool:
     return 1 < len(group.children) < 30 and sum(child.box.area for child in group.children) < 0.3 * group.box.area
 
@@ -121,6 +140,39 @@ def _is_texture(group: Part) -> bool:
         return False
     steps = [max(abs(a.box.x - b.box.x), abs(a.box.y - b.box.y)) for a, b in pairwise(group.children)]
     return sorted(steps)[len(steps) // 2] > 1.5 * sides[len(sides) // 2]  # Letters follow one another closely.
+
+
+def _uncovered(
+    pieces: list[Thing], marked: list[Thing], survey: Surveyor
+) -> tuple[list[Thing], dict[Part, list[Part]]]:
+    """The pieces that can be seen, and the rest by the solid rectangle that hides them."""
+
+    def hides(leaf: Part) -> bool:
+        outline, paint = leaf.outline, leaf.kind == "shape" and survey.styles.paint(leaf.style)
+        if not (outline and paint and paint.alpha == 1 and total_opacity(leaf) == 1 and leaf.matrix.is_square):
+            return False
+        parts = (leaf, *leaf.ancestors())
+        if any(part.is_filtered or part.style.get("mix-blend-mode", "normal") != "normal" for part in parts):
+            return False
+        is_clear = all(window.corner is not None for part in parts for window in part.windows)
+        return is_clear and outline.corner is not None and not outline.is_frame
+
+    large = (t for t in (*pieces, *marked) if t.box.area > 0.02 * survey.canvas.area and t.face and not t.is_backdrop)
+    covers = sorted(((leaf, t.box) for t in large for leaf in t.leaves if hides(leaf)), key=lambda c: -c[0].order)[:50]
+    seen, covered = [], defaultdict(list)
+    for piece in pieces:
+        later = ((leaf, box) for leaf, box in covers if leaf.order > piece.leaves[-1].order)
+        # One of the same size is a border or a shadow.
+        over = (
+            leaf
+            for leaf, box in later
+            if holds(leaf.box, piece.box) and holds(box, piece.box) and piece.box.area < 0.8 * box.area
+        )
+        if cover := next(over, None):
+            covered[cover] += piece.parts
+        else:
+            seen.append(piece)
+    return seen, covered
 
 
 def _by_mark(pieces: list[Thing]) -> tuple[list[list[Thing]], list[Thing]]:
@@ -139,15 +191,12 @@ def _by_mark(pieces: list[Thing]) -> tuple[list[list[Thing]], list[Thing]]:
 
 def _as_one(pieces: list[Thing], survey: Surveyor) -> Thing:
     whole = Thing.joined(pieces)
-    if whole.marked(labels.TYPE) in ("text", "title") and all(leaf.has_words for leaf in whole.leaves):
-        blocks: list[Block] = []
-        for block in (Block.of(leaf, survey.fonts) for leaf in whole.leaves):
-            if blocks and not any(share_in(run.box, block.runs[0].box) > 0.7 for run in blocks[-1].runs[:1]):
-                blocks[-1] = blocks[-1].joined(block)
-            else:  # It starts where the last began, so it is an echo.
-                blocks.append(block)
-        whole.block = blocks[-1]
-        whole.block.echoes = blocks[:-1]
+    if all(leaf.has_words for leaf in whole.leaves) and whole.marked(labels.TYPE) not in ART_TYPES:
+        texts = _with_echoes([Thing([leaf], whole.canvas, leaf.box) for leaf in whole.leaves], survey)
+        blocks = [text.block for text in texts if text.block]
+        if len({(len(block.echoes), block.angle) for block in blocks}) == 1:
+            whole.block = reduce(Block.joined, blocks)
+    whole.is_lettering = is_lettering(whole)
     return whole
 
 
@@ -157,20 +206,16 @@ def _is_text(piece: Thing) -> bool:
 
 def _texts(pieces: list[Thing], survey: Surveyor) -> list[Thing]:
     """Join each text to the one painted just before it, where the two read as one."""
+    # Rules under words may come between a line's fragments; a new card or icon starts a new text.
+    breaks = [piece.order for piece in pieces if not _is_text(piece) and piece.form != "line"]
     texts: list[Thing] = []
-    previous = None
-    for piece in pieces:
-        if not _is_text(piece):
-            # Rules under words may come between a line's fragments; a new card or icon starts a new text.
-            previous = previous if piece.form == "line" else None
-            continue
-        piece.block = block = Block.of(piece.leaves[0], survey.fonts)
-        if previous and previous.block and _may_join(previous, piece) and previous.block.absorbs(block):
-            texts[-1] = Thing.joined([previous, piece], previous.block.joined(block))
+    for text in _with_echoes(list(filter(_is_text, pieces)), survey):
+        last = texts[-1] if texts and bisect(breaks, texts[-1].order) == bisect(breaks, text.order) else None
+        if last and last.block and text.block and _may_join(last, text) and last.block.absorbs(text.block):
+            texts[-1] = Thing.joined([last, text], last.block.joined(text.block))
         else:
-            texts.append(piece)
-        previous = texts[-1]
-    return _with_echoes(texts)
+            texts.append(text)
+    return texts
 
 
 def _may_join(first: Thing, second: Thing) -> bool:
@@ -179,20 +224,21 @@ def _may_join(first: Thing, second: Thing) -> bool:
         words = labels.words_in(thing.block.words[:200] if thing.block else "")
         return bool(thing.marked(labels.TYPE)) or (thing.is_settled and labels.words_in(thing.name)[:12] not in words)
 
-    parents = first.parts[-1].parent, second.parts[0].parent
+    parents = first.parts[-1].parent, second.parts[-1].parent
     is_split = any(parent and "split" in labels.hints_of(parent.node) for parent in parents)
     # Each run of a converted PDF may be in a clipped group of its own.
     is_near = parents[0] is parents[1] or any(parent and parent.windows for parent in parents)
     return is_near and not is_split and not is_named(first) and not is_named(second)
 
 
-def _with_echoes(texts: list[Thing]) -> list[Thing]:
+def _with_echoes(texts: list[Thing], survey: Surveyor) -> list[Thing]:
+    """Give each its block. The same words painted again in place, for an outline or a shadow, make one text."""
     kept: list[Thing] = []
     for text in texts:
-        block = text.block
+        text.block = block = Block.of(text.leaves[0], survey.fonts)
         for index in range(max(len(kept) - 8, 0), len(kept)):
             under = kept[index].block
-            if block and under and share_in(text.box, kept[index].box) > 0.5 and under.is_echoed_by(block):
+            if under and share_in(text.box, kept[index].box) > 0.5 and under.is_echoed_by(block):
                 block.echoes, under.echoes = [*under.echoes, under], []
                 kept[index] = Thing.joined([kept[index], text], block)
                 break
@@ -211,5 +257,5 @@ def _lifted(thing: Thing) -> Thing:
         full = [g for g, count in counts.items() if g and count == len(g.children) and not labels.is_layer(g.node)]
         if not full:
             ordered = sorted(parts, key=lambda part: part.order)
-            return Thing(ordered, thing.canvas, thing.box, thing.block, thing.is_lettering)
+            return replace(thing, parts=ordered)
         parts = parts.difference(child for group in full for child in group.children).union(full)

@@ -60,6 +60,9 @@ class Outline:
         if len(self.curves) > _MAX_BOX_CURVES or len(self.starts) > 2 or self.fullness < 0.8:
             return None
         box = self.box
+        inner = Outline(self.curves[self.starts[-1] :], (0,))
+        if self.is_frame and (inner.box.area < 0.5 * box.area or inner.corner is None):
+            return None
         offsets = self.curves - self.curves[:, :1]
         slack = 0.004 * min(box.width, box.height)
         level = (np.abs(offsets.real).max(1) <= slack) | (np.abs(offsets.imag).max(1) <= slack)
@@ -70,7 +73,7 @@ class Outline:
         down = np.minimum(bends.imag - box.y, box.bottom - bends.imag).max()
         radius = float(max(across, down))
         has_sides = np.abs(offsets[level, 3]).sum() > 0.1 * (box.width + box.height)
-        is_rounded = 1 - self.fullness <= 1.2 * radius**2 / box.area + 0.005
+        is_rounded = 0.03 < (1 - self.fullness) * box.area / radius**2 < 1.2 or radius**2 < 0.002 * box.area
         return radius if has_sides and is_rounded and radius <= 0.51 * min(box.width, box.height) else None
 
     @property

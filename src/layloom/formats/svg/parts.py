@@ -1,6 +1,8 @@
 """What a file draws: a tree of parts, each with its style and its place on the canvas."""
 
 import math
+import statistics
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -19,6 +21,7 @@ from layloom.render.pictures import picture_size
 from layloom.typography import FontBook
 
 _GROUPS = ("g", "a", "switch", "svg")
+_WORLD = Rect(-MAX_LENGTH / 10, -MAX_LENGTH / 10, MAX_LENGTH / 5, MAX_LENGTH / 5)
 _DEFAULT_SIZE = 300.0, 150.0  # What a browser gives a drawing that states no size.
 
 
@@ -102,6 +105,17 @@ class Surveyor:
         viewport = view_box(root.get("viewBox")) or self.canvas
         self.top = Part(root, "group", None, matrix, self.styles.under(INHERITED, root), viewport, False)
         self._gather(self.top, list(root))
+        self._pass_over_small_print()
+
+    def _pass_over_small_print(self) -> None:
+        """A credit hidden in an icon is part of the icon."""
+        parts = list(self.top.walk())
+        sizes = {part: max(run.size for run in part.runs) * part.matrix.scale for part in parts if part.runs}
+        least = min(0.12 * statistics.median(sizes.values() or [0]), 0.003 * math.sqrt(self.canvas.area))
+        for part in reversed(parts):
+            part.has_words = (
+                part.has_words and sizes[part] > least if part.runs else any(c.has_words for c in part.children)
+            )
 
     def _part(self, node: Node, parent: Part, *, painted: bool = True) -> Part | None:
         """`painted` is false inside a clip, where a shape counts whatever its paint."""
@@ -125,7 +139,7 @@ class Surveyor:
             drawn = self._text(part)
         else:
             drawn = self._group(part, painted)
-        drawn = drawn and self._clip(part) and max(map(abs, part.box)) < MAX_LENGTH / 10
+        drawn = drawn and self._clip(part)
         self._open.remove(node)
         return part if drawn else None
 
@@ -135,7 +149,6 @@ class Surveyor:
                 part.children.append(child)
         if part.children:
             part.box = union(child.box for child in part.children)
-            part.has_words = any(child.has_words for child in part.children)
         return bool(part.children)
 
     def _group(self, part: Part, painted: bool) -> bool:
@@ -221,7 +234,8 @@ class Surveyor:
         part.box = part.matrix.bounds(box)
         is_bent = guide is not None or any(span.get("rotate") for span in node.iter("{*}text", "{*}tspan"))
         is_distorted = part.matrix.is_skewed or part.matrix.determinant < 0
-        part.has_words = not (is_vertical or is_bent or is_distorted)
+        is_icon = all(unicodedata.category(letter) == "Co" for run in inked for letter in run.text.strip())
+        part.has_words = not (is_icon or is_vertical or is_bent or is_distorted)
         return True
 
     def _clip(self, part: Part) -> bool:
@@ -232,8 +246,8 @@ class Surveyor:
                 if not (window := self._window(part, effect, node)):
                     return False
                 part.windows.append(window)
-        for window in part.windows:
-            if not (shown := common(part.box, window.box)):
+        for box in (*(window.box for window in part.windows), _WORLD):
+            if not (shown := common(part.box, box)):
                 return False
             part.box = shown
         return True

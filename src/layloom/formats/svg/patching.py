@@ -45,7 +45,7 @@ class _Patch:
     def apply(self) -> Node:
         self.draft = draft = Draft(self.reading)
         things = self.reading.things
-        tops = {part for thing in (*things.values(), *self.reading.aside) for part in thing.parts}
+        tops = {part for thing in (*things.values(), *self.reading.aside) for part in thing.parts + thing.covered}
         self._release(tops)
         if self.is_resized:
             resize_canvas(draft, self.page.canvas, tops)
@@ -72,8 +72,8 @@ class _Patch:
         new = new.replace(**{name: getattr(old, name) for name in _DRAWN if getattr(new, name) is None})
         box = [own if given is None else given for own, given in zip(old.rect, new.parts, strict=True)]
         new = new.replace(box=(*box[:2], *(max(side, 0.01) for side in box[2:])))
-        numbers = {k: v for k, v in new.extra.items() if k == "italic" or (type(v) in (int, float) and math.isfinite(v))}
-        new = new.replace(extra=numbers)
+        extras = {k: v for k, v in new.extra.items() if k == "italic" or (type(v) in (int, float) and math.isfinite(v))}
+        new = new.replace(extra=extras)
         return new.replace(font_size=text_size(new, self.fonts, self.page)) if old.is_text else new
 
     def _release(self, tops: set[Part]) -> None:
@@ -158,6 +158,8 @@ class _Patch:
         local = onto(before, after) if fit == "stretch" or is_bare else fitted(before, after, "slice" * (fit == "crop"))
         change = frame_of(new) @ local @ frame_of(old).inverse
         self._carry(thing.parts, change)
+        if self.is_resized or before != after:  # A plain move uncovers them, as it would in a design tool.
+            self._carry(thing.covered, change)
         radius = new.extra.get("radius", 0)
         if is_bare and not is_even:
             undistort(self.draft, thing.leaves[0], change, 1)

@@ -17,14 +17,13 @@ from layloom.formats.svg.matrix import Matrix, common, holds, numbers, share_in,
 from layloom.formats.svg.parsing import href_of, parse
 from layloom.formats.svg.parts import Part, Surveyor, has_paint, total_opacity
 from layloom.formats.svg.runs import spacing
-from layloom.formats.svg.things import Thing
+from layloom.formats.svg.things import ART_TYPES, Thing
 from layloom.render.markup import inset
 from layloom.typography import FontBook, measure, set_lines
 
 ALIGNS: dict[float, Any] = {0.0: "left", 0.5: "center", 1.0: "right"}
 _TITLE = re.compile(r"\b(title|headline|heading)\b")
 _BACKGROUND = re.compile(r"\b(background|backdrop|bg)\b")
-_TYPES = ("background", "image", "shape")
 
 
 class Reading:
@@ -69,7 +68,7 @@ class Reading:
 
         def wanted(thing: Thing) -> str:
             group = thing.parts[0].parent
-            if group and group.parent and group not in named and not labels.is_chosen(thing.name):
+            if group and not labels.is_layer(group.node) and group not in named and not labels.is_chosen(thing.name):
                 named.add(group)
                 # A button's or a card's name goes to the shape that the rest of its group lies on.
                 name = labels.name_of(group.node)
@@ -146,7 +145,7 @@ class Reading:
         face, form, box, angle = thing.face, thing.form, thing.box, 0.0
         is_named_so = _BACKGROUND.search(labels.words_in(thing.name)) and share_in(self.canvas, box) > 0.8
         kind = "background" if thing.is_backdrop or is_named_so else "image" if thing.is_picture else "shape"
-        kind = stated if (stated := thing.marked(labels.TYPE)) in _TYPES else kind
+        kind = stated if (stated := thing.marked(labels.TYPE)) in ART_TYPES else kind
         if kind == "background":
             box = common(box, self.canvas) or box
         elif face and form == "box" and not face.matrix.is_square:
@@ -158,6 +157,7 @@ class Reading:
         if face is None or face.outline is None:
             inks = {self.styles.paint(leaf.style) if leaf.kind == "shape" else None for leaf in thing.leaves}
             ink = inks.pop() if len(inks) == 1 else None
+            element = element.replace(extra={"lettering": True}) if thing.is_lettering else element
             return element.replace(image=picture, color=ink.hex if ink else UNSET, drawing=Drawing("free"))
         corners = [window.corner or 0 for window in thing.windows if not window.spares(thing.box)]
         if radius := round(max([(face.outline.corner or 0) * face.matrix.scale, *corners]), 2):

@@ -1,6 +1,6 @@
 """The objects that a designer sees, each made of one part or many."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -13,6 +13,7 @@ from layloom.formats.svg.parts import Part, Window
 # How it takes a box of another shape: scaled whole, stretched, cropped, or with its words wrapped again.
 Fit = Literal["whole", "stretch", "crop", "wrap"]
 
+ART_TYPES = ("background", "image", "shape")
 _COVERS = 0.92  # Of the canvas, to be its background.
 _SIMPLE = 24  # Curves in a band or a wave that may stretch.
 
@@ -23,6 +24,7 @@ class Thing:
     canvas: Rect
     box: Rect  # What shows of it, were the canvas endless.
     block: Block | None = None
+    covered: list[Part] = field(default_factory=list)  # What lies hidden under it, and must stay so.
     is_lettering: bool = False  # Text that was turned to outlines.
 
     @staticmethod
@@ -62,7 +64,9 @@ class Thing:
         """The name that a person gave it, or else the one that its tool did."""
         parts = self.chain or self.parts[:1]
         names = [labels.name_of(part.node) for part in parts]
-        outer = [labels.name_of(part.node) for part in parts[0].ancestors() if part.box == self.box and part.parent]
+        outer = [
+            labels.name_of(g.node) for g in parts[0].ancestors() if g.box == self.box and not labels.is_layer(g.node)
+        ]
         chosen = filter(labels.is_chosen, names + outer[:1] if self.chain or self.block else [])
         return next(chosen, "") or next(filter(None, names), "")
 
@@ -120,7 +124,10 @@ class Thing:
         if share_in(self.canvas, self.box) < _COVERS or any(leaf.runs for leaf in self.leaves):
             return False
         return self.is_picture or any(
-            share_in(self.canvas, leaf.box) >= _COVERS and leaf.outline and leaf.outline.fullness > 0.9
+            share_in(self.canvas, leaf.box) >= _COVERS
+            and leaf.outline
+            and leaf.outline.fullness > 0.9
+            and not is_traced(leaf)
             for leaf in self.leaves
         )
 
@@ -150,6 +157,11 @@ class Thing:
 def is_frame(window: Window, canvas: Rect) -> bool:
     """Whether a clip only repeats the edge of the canvas."""
     return window.corner is not None and share_in(canvas, window.box) > 0.97
+
+
+def is_traced(leaf: Part) -> bool:
+    """Whether it is the ground of a traced picture, full of holes that other shapes fill."""
+    return leaf.outline is not None and len(leaf.outline.starts) > 20 and leaf.outline.fullness > 0.9
 
 
 def _form(leaf: Part) -> str | None:
