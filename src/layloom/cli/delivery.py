@@ -223,7 +223,8 @@ class Delivery:
     def _stand_ins(self, pages: Iterable[Page]) -> Iterator[str]:
         for page in pages:
             for missing, used in substitutions(page, fonts_in(self.fonts)).items():
-                yield f"the font {missing!r} is not at hand, so {used!r} stands in for it"
+                if not any(f"{missing} as {used}" in note for note in self._told):  # As a reader puts it.
+                    yield f"the font {missing!r} is not at hand, so {used!r} stands in for it"
 
     def _undrawn(self, design: Design) -> Iterator[str]:
         for page in design.pages:

@@ -11,7 +11,8 @@ from layloom.assist.resize.parts import Part, Placement, Spot, Words, X, Y, boun
 from layloom.assist.resize.springs import Spring, fixed
 from layloom.document import Rect
 
-_MEASURE = (7, 36)  # Ems: the shortest and longest lines that text is newly wrapped to.
+_HEADLINE = 0.05  # Of the canvas's shorter side.
+_MEASURE = (9, 36)  # Ems: the shortest and longest lines that text is newly wrapped to.
 _SLACK = 1.025  # Another program's lines may be a little longer.
 _LARGE = 0.04  # Of the canvas's area.
 _CROP, _BLEEDING_CROP = 1.5, 3.0  # The most that a photo's aspect changes.
@@ -81,7 +82,7 @@ class Block(ABC):
 
     @cached_property
     def has_words(self) -> bool:
-        return any(part.words or part.element.is_text for part in self.parts())
+        return any(part.is_read for part in self.parts())
 
 
 class Text(Block):
@@ -99,7 +100,8 @@ class Text(Block):
 
     def across(self, setting: Setting) -> Spring:
         words, scale = self.words, setting.type_scale(self.words.size)
-        shortest = max(words.longest_word * _SLACK, _MEASURE[0] * words.size * (words.width > 14 * words.size))
+        is_headline = words.size > _HEADLINE * setting.change.side and words.width < 20 * words.size
+        shortest = max(words.longest_word * _SLACK, _MEASURE[0] * words.size * (not is_headline))
         least = (min(shortest, words.width) if setting.rewraps else words.width) * self._slack + self._padding[X]
         natural = max(self.bounds.width, words.width * self._slack + self._padding[X]) * scale
         longest = min(words.unwrapped * _SLACK, _MEASURE[1] * words.size) * scale * setting.rewraps

@@ -12,7 +12,8 @@ from layloom.assist.resize.change import Change
 from layloom.assist.resize.grouping import is_backdrop
 from layloom.assist.resize.parts import Part, Placement, Spot, Words, X, Y, clipped, read_parts
 from layloom.assist.textboxes import least_size
-from layloom.document import InputError, Page, Rect
+from layloom.document import Assets, InputError, Page, Rect
+from layloom.render.scene import NO_ASSETS
 from layloom.typography import FontBook
 
 _FOOTER = 0.13  # Of a slide's height.
@@ -38,6 +39,7 @@ class Brief:
     change: Change
     fonts: FontBook
     limits: Limits
+    assets: Assets = NO_ASSETS
     aspects_stated: bool = False
     in_deck: bool = False  # Its locked parts are the art of a layout, which is resized with it.
     held: Collection[str] = ()  # Locked for this request only.
@@ -45,7 +47,7 @@ class Brief:
     @cached_property
     def parts(self) -> list[Part]:
         page = self.page.with_elements(e.replace(locked=True) if e.id in self.held else e for e in self.page.elements)
-        return read_parts(page, self.fonts, aspects_stated=self.aspects_stated)
+        return read_parts(page, self.fonts, self.assets, aspects_stated=self.aspects_stated)
 
     @cached_property
     def backdrops(self) -> Placement:
@@ -77,18 +79,12 @@ class Brief:
         return clipped(self.change.safe, Insets(*[self.limits.margin] * 4).within(self.change.new.rect))
 
     @cached_property
-    def largest_scale(self) -> float:
-        """Things keep their share of the canvas's area. In a deck they keep less, so that most slides can agree."""
-        change = self.change
-        return min(change.even, max(1.35 * change.fit, 0.85 * change.even)) if self.in_deck else change.even
-
-    @cached_property
     def floor(self) -> tuple[float, float]:
         """The smallest type, and the most that type is scaled to reach it. Fine print that was smaller stays fine."""
         if self.limits.min_font_size is not None:
             return self.limits.min_font_size, math.inf
         new = self.page.replace(width=self.change.new.width, height=self.change.new.height)
-        return least_size(new), self.largest_scale
+        return least_size(new), self.change.even
 
     @cached_property
     def body_size(self) -> float:
@@ -103,9 +99,9 @@ class Brief:
                 left, top = min(left, 0), min(top, 0)
                 right, bottom = max(right, self.change.new.width), max(bottom, self.change.new.height)
             return part.filling(Rect(left, top, right - left, bottom - top), self.change.even)
-        scale = max(self.change.stretch)
-        x, y = ((self.change.new[axis] - self.change.old[axis + 2] * scale) / 2 for axis in (X, Y))
-        return part.scaled(scale, self.change.old, x, y)
+        shown = clipped(part.seen, self.change.old)
+        scale = max(self.change.new[axis] / shown[axis + 2] for axis in (X, Y))
+        return part.scaled(scale, shown, *((self.change.new[axis] - shown[axis + 2] * scale) / 2 for axis in (X, Y)))
 
 
 def middle_size(texts: Sequence[Words]) -> float:

@@ -14,6 +14,7 @@ from layloom.document import Rect
 Band = list[Block]
 _EDGE = 0.01  # Of the canvas's shorter side.
 _LIKE_GAP = 0.6  # A gap down to this share of the widest is cut with it. Narrower ones are within groups.
+_NESTED = 0.45  # Of the smaller half.
 _MAX_DEPTH = 24
 
 
@@ -72,6 +73,8 @@ class Cutter:
         if len(blocks) == 1:
             return blocks[0]
         columns, rows = self._bands(blocks, X), self._bands(blocks, Y)
+        if len(columns) == len(rows) == 1 and (nested := self._nested(blocks, depth)):
+            return nested
         if len(columns) == len(rows) == 1 or depth > _MAX_DEPTH or self._is_drawing(blocks, columns, rows):
             return as_piece(blocks)
         axis = _first_cut(columns, rows)
@@ -84,6 +87,21 @@ class Cutter:
             bands = _grouped(bands, axis)
         inner = [self._cut(band, depth + 1) for band in bands]
         return Stack(axis, inner, _extent(inner), gaps_between(inner, axis))
+
+    def _nested(self, blocks: Sequence[Block], depth: int) -> Block | None:
+        """Two halves that reach into each other's bounds without touching. They are parted."""
+        options = []
+        for axis in (X, Y) if depth < _MAX_DEPTH else ():
+            ordered = sorted(blocks, key=lambda block: block.core[axis] + block.core[axis + 2] / 2)
+            for at in range(1, len(ordered)):
+                first, second = (bounds_of(map(_painted, half)) for half in (ordered[:at], ordered[at:]))
+                shared = (end(first, axis) - second[axis]) / max(min(first[axis + 2], second[axis + 2]), 1e-9)
+                options.append((shared, axis, at, ordered))
+        shared, axis, at, ordered = min(options, key=lambda option: option[0], default=(1, X, 0, []))
+        if shared > _NESTED or not any(block.has_words for block in blocks):
+            return None
+        halves = [self._cut(half, depth + 1) for half in (ordered[:at], ordered[at:])]
+        return Stack(axis, halves, _extent(halves), [2 * _EDGE * self.change.side])
 
     def _bands(self, blocks: Sequence[Block], axis: int) -> list[Band]:
         """Runs along the axis with nothing painted between them. A slight overlap does not join two."""

@@ -33,7 +33,7 @@ class Resizer:
             brief = replace(brief, held=held)
         styles = {part.element.id: _style(part.element) for part in brief.furniture}
         titles = {name: self._titles[style] for name, style in styles.items() if style in self._titles}
-        return resize_page(brief, self.design.assets, count, titles)
+        return resize_page(brief, count, titles)
 
     def noted(self, result: Design) -> Design:
         """With a note if some type is smaller than was asked for."""
@@ -52,7 +52,7 @@ class Resizer:
     def _template(self, brief: Brief) -> Page:
         """Placeholders go where a slide's title goes: by their own boxes alone."""
         free = [*brief.furniture, *brief.content]
-        placement = placed_furniture(brief, Setting(brief.change, brief.largest_scale), free)
+        placement = placed_furniture(brief, Setting(brief.change, brief.change.even), free)
         for part in free:
             if part.element.font_size and (size := self._titles.get(_style(part.element))):
                 placement[part] = placement[part]._replace(scale=size / part.element.font_size)
@@ -63,7 +63,15 @@ class Resizer:
         if 2 * self.limits.margin >= min(canvas[:2]):
             raise InputError(f"a margin of {self.limits.margin:g} leaves no room on {canvas.width:g}x{canvas.height:g}")
         stated = bool(source and source.path.suffix.lower() in _STATING)
-        return Brief(page, Change(page.canvas, canvas), self.fonts, self.limits, stated, bool(self.design.templates))
+        return Brief(
+            page,
+            Change(page.canvas, canvas),
+            self.fonts,
+            self.limits,
+            self.design.assets,
+            stated,
+            bool(self.design.templates),
+        )
 
 
 def _style(title: Element) -> object:
@@ -75,7 +83,7 @@ def _title_sizes(briefs: Sequence[Brief]) -> dict[object, float]:
     sizes = defaultdict(list)
     for brief in briefs:
         titles = [part for part in brief.furniture if part.element.kind == "title"]
-        for part, spot in placed_furniture(brief, Setting(brief.change, brief.largest_scale), titles).items():
+        for part, spot in placed_furniture(brief, Setting(brief.change, brief.change.even), titles).items():
             if part.words:
                 sizes[_style(part.element)].append(part.words.size * spot.scale)
     return {style: float(np.quantile(own, _LONG_TITLES, method="lower")) for style, own in sizes.items()}

@@ -37,7 +37,7 @@ def loosened(placement: Placement, brief: Brief, fixed: Placement) -> Placement:
             box = _balanced(part, part.words, Spot(box, scale), brief)
             is_wrapped = part.words.height_at(box.width / scale) > part.words.height_at(part.words.unwrapped)
             for axis in (Y,) if is_wrapped else (X, Y):
-                length = part.box[axis + 2] * min(scale, brief.change.stretch[axis] if axis == X else scale)
+                length = part.box[axis + 2] * max(scale, (scale * brief.change.stretch[axis]) ** 0.5)
                 box = _extended(box, axis, length, part.anchor(axis), np.delete(edges, rows[part], 0), brief)
             edges[rows[part]], result[part] = box.edges, Spot(box, scale)
     return result
@@ -77,7 +77,7 @@ def obeying(page: Page, brief: Brief) -> Page:
 
 
 def _is_ground(part: Part, brief: Brief) -> bool:
-    return part in brief.backdrops or (any(part.bleeds) and not part.words and not part.element.is_text)
+    return part in brief.backdrops or (any(part.bleeds) and not part.is_read)
 
 
 def _rules(page: Page, held: Collection[str], sized: Collection[str], brief: Brief) -> Rules:

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +12,7 @@ from layloom.assist.resize.brief import Brief
 from layloom.assist.resize.canvases import Insets
 from layloom.assist.resize.cutting import Cutter
 from layloom.assist.resize.grouping import Grouping
-from layloom.assist.resize.parts import Part, Placement, Y, bounds_of, clipped, grown
+from layloom.assist.resize.parts import Part, Placement, Y, bounds_of, clipped, from_edges, grown
 from layloom.assist.resize.reflow import reflows
 from layloom.assist.resize.stacks import Frame, Ridden, Stack
 from layloom.document import Rect
@@ -39,7 +39,7 @@ def flowed(brief: Brief, base: Setting, fixed: Placement) -> Iterator[tuple[Plac
         before, after = _rooms(brief, fixed | scenery, [part for block in grouping.blocks for part in block.parts()])
         is_titled = any(part.element.kind == "title" for part in brief.furniture)
         for block, turns in reflows(content, change):
-            page = Frame(change.old, block, is_tile=True, sinks=is_titled * (1.0 if block.has_words else 0.2))
+            page = Frame(change.old, block, is_tile=True, sinks=is_titled * (1.0 if block.has_words else 0.05))
             page = _reserving(page, Insets.between(change.old, before), Insets.between(change.new.rect, after))
             for setting in _settings(page, brief, base):
                 placement = dict(scenery)
@@ -84,13 +84,19 @@ def _largest(page: Block, setting: Setting) -> Setting | None:
     return ladder[step] if step < len(ladder) and fits(ladder[step]) else None
 
 
-def _rooms(brief: Brief, fixed: Placement, content: Iterable[Part]) -> tuple[Rect, Rect]:
+def _rooms(brief: Brief, fixed: Placement, content: Sequence[Part]) -> tuple[Rect, Rect]:
     """The content's room on the old canvas and on the new: on what it lay on, and clear of what it was clear of."""
     change, cores = brief.change, [part.core for part in content if not part.is_idle]
     before, after = change.old, brief.room
     if not cores:
         return before, after
     bounds, edges = bounds_of(cores), np.array([core.edges for core in cores])
+    if titles := [part.box for part in brief.furniture if part.element.kind == "title"]:
+        left = max(min(titles[0].x, *(part.seen.x for part in content)), 0)  # So that both keep one margin.
+        right = max(change.old.width - left, *(part.seen.right for part in content))
+        if left > 0 and right < change.old.width:
+            before = from_edges(left, 0, right, change.old.height)
+            after = clipped(after, change.stretched(before))
     clear = _CLEAR * min(change.new[:2])
     for part, spot in fixed.items():
         if part.is_idle or all(part.bleeds):

@@ -6,7 +6,7 @@ import numpy as np
 
 from layloom.assist.resize.blocks import Block, Piece, Surface, Text
 from layloom.assist.resize.change import Change
-from layloom.assist.resize.parts import Part, X, Y, grown
+from layloom.assist.resize.parts import FAINT, Part, X, Y, clipped, grown
 from layloom.assist.resize.stacks import Frame, Ridden
 from layloom.assist.riders import rigid_groups
 from layloom.document import Page, Rect
@@ -16,36 +16,56 @@ from layloom.document.kinds import BACKGROUND_KINDS
 Arrange = Callable[[Sequence[Block], Rect], Block]
 _HELD, _TOUCHING = 0.9, 0.06  # Shares of the smaller thing.
 _LARGE, _HERO = 0.08, 0.12  # Of the canvas's area.
-_FAINT = 0.35
 _REACH = 0.02  # Of the canvas's shorter side: how far short of what it points at a line may stop.
 _MAX_DEPTH = 12
 
 
 class Grouping:
-    """One reading of a page. A `loose` one lets large art lie under things without binding them to it."""
+    """One reading of a page: its `blocks`, and the `scenery` that goes by the canvas and not by them.
+
+    A `loose` reading lets large surfaces lie under things without binding them.
+    """
 
     def __init__(self, page: Page, parts: Sequence[Part], change: Change, arrange: Arrange, *, loose: bool) -> None:
         self._page, self._change, self._arrange, self._loose = page, change, arrange, loose
-        self.scenery = [part for part in parts if self._is_scenery(part)]  # It goes by the canvas, and not the content.
+        self.scenery = [part for part in parts if self._is_scenery(part, parts)]
         parts = [part for part in parts if part not in self.scenery]
+        if loose:
+            self.scenery += self._layered(parts)
+            parts = [part for part in parts if part not in self.scenery]
         self._bound = self._bonds(parts)
         self._held: dict[Part | None, list[Part]] = {}
         for part, holder in zip(parts, self._holders(parts), strict=True):
             self._held.setdefault(holder, []).append(part)
         self.blocks = self._blocks_on(None, 0)
 
-    def _is_scenery(self, part: Part) -> bool:
-        element = part.element
-        if element.parent or element.kind == "group":
+    def _is_scenery(self, part: Part, parts: Sequence[Part]) -> bool:
+        """A watermark, or art at the canvas's edge that is not the subject, nor a piece of other art."""
+        if part.element.parent or part.element.kind == "group" or part.is_read or part.role != "art":
             return False
-        if isinstance(element.opacity, int | float) and element.opacity < _FAINT and part.role == "art":
+        if part.layer.opacity <= FAINT:
             return True
-        if part.words or element.is_text:
+        if not any(part.bleeds) or self._page.effective_domain == "ui":
             return False
-        if self._loose and part.role == "art" and any(part.bleeds):
-            return True
-        is_small = part.seen.area < _HERO * self._change.old.area and not (part.spans(X) or part.spans(Y))
-        return part.role == "art" and any(part.bleeds) and is_small and self._page.effective_domain != "ui"
+        if any(other.role == "art" and not any(other.bleeds) and part.touches(other) for other in parts):
+            return self._loose and not part.element.keep_aspect
+        shown = clipped(part.seen, self._change.old).area / self._change.old.area
+        if self._loose:
+            return shown < 0.5 or any(other.is_read and part.touches(other) for other in parts)
+        return shown < _HERO and not (part.spans(X) or part.spans(Y))
+
+    def _layered(self, parts: Sequence[Part]) -> list[Part]:
+        """Large or bleeding surfaces with something of some size across their edge."""
+        if not any(part.is_read for part in parts):
+            return []
+        edges = _edges(part.core for part in parts)
+        sizes, shared = area(edges), intersection(edges[:, None], edges)
+        crosses = (shared > _TOUCHING * sizes) & (shared < _HELD * sizes) & (sizes[:, None] > sizes)
+        crosses &= (sizes > sizes[:, None] / 5) | [part.role != "art" for part in parts]
+        is_large = (sizes > _HERO * self._change.old.area) | [sum(part.bleeds) > 1 for part in parts]
+        grouped = rigid_groups(self._page)
+        chosen = [parts[k] for k in np.flatnonzero(is_large & crosses.any(axis=1))]
+        return [part for part in chosen if part.stretches and part.element.id not in grouped]
 
     def _holders(self, parts: Sequence[Part]) -> list[Part | None]:
         """For each part, the smallest thing that it lies within."""
@@ -54,6 +74,9 @@ class Grouping:
         holds = intersection(edges[:, None], edges) >= _HELD * sizes  # [holder, held]
         holds &= (sizes[:, None] > sizes) | ((sizes[:, None] == sizes) & ~np.tri(len(parts), dtype=bool))
         holds &= np.array([part.role != "text" and part.element.drawn.form != "line" for part in parts], bool)[:, None]
+        for holder, held in np.argwhere(holds).tolist():
+            if parts[holder].element.drawn.form == "free":
+                holds[holder, held] = parts[holder].touches(parts[held])
         return [parts[np.where(own, sizes, np.inf).argmin()] if own.any() else None for own in holds.T]
 
     def _bonds(self, parts: Sequence[Part]) -> list[set[Part]]:
@@ -95,7 +118,7 @@ class Grouping:
             return [Text(part, part.words)]
         if part.stretches and len(members) == 1:
             return [Surface(part, part.seen)]
-        has_words = any(member.words or member.element.is_text for member in members[1:])
+        has_words = any(member.is_read for member in members[1:])
         is_large = part.seen.area > _LARGE * self._change.old.area
         if self._loose and is_large and part.role == "art" and has_words and not self._is_annotated(part):
             self.scenery.append(part)
@@ -138,20 +161,24 @@ class Grouping:
 
     def _gives_way(self, block: Block) -> bool:
         bleeds = any(any(part.bleeds) for part in block.parts())
-        return not block.has_words and (bleeds or block.bounds.area > _LARGE * self._change.old.area)
+        is_large = isinstance(block, Surface) and block.bounds.area > _LARGE * self._change.old.area
+        return not block.has_words and (is_large or (bleeds and block.is_surface))
 
 
 def is_backdrop(part: Part, parts: Sequence[Part], page: Page) -> bool:
     """It fills the canvas, behind the design or as a wash over it. A picture that is the whole message does not."""
-    if part.words or part.element.is_text:
+    if part.is_read:
         return False
     if not all(part.bleeds):
-        return part.element.kind in BACKGROUND_KINDS and part.seen.area > 0.9 * page.canvas.area
+        is_large = clipped(part.seen, page.canvas).area > 0.88 * page.canvas.area
+        is_ground = part is parts[0] and len(parts) > 1 and part.element.drawn.form == "free"
+        is_ground = is_large and is_ground and area(part.marks).sum() > 0.97 * part.box.area
+        return is_large and (is_ground or part.element.kind in BACKGROUND_KINDS)
     if part.role == "panel" or part.element.kind in BACKGROUND_KINDS or part.element.locked:
         return True
     if part.role == "photo" and page.effective_domain == "graphic":
         return True
-    over = (other for other in parts[part.index + 1 :] if not other.is_idle and not other.element.locked)
+    over = (other for other in parts[part.layer.index + 1 :] if not other.is_idle and not other.element.locked)
     return part.element.kind != "group" and any(not all(other.bleeds) for other in over)
 
 
@@ -165,9 +192,9 @@ def _may_be_card(part: Part) -> bool:
 def _is_line(part: Part, change: Change) -> bool:
     """A connector or an arrow, and not a rule across the page."""
     short, long = sorted(part.seen[2:])
-    if part.words or part.element.is_text or any(part.bleeds) or long > 0.6 * max(change.old[2:]):
+    if part.is_read or any(part.bleeds) or long > 0.6 * max(change.old[2:]):
         return False
-    return part.element.drawn.form == "line" or (long > 3 * short and short < 0.05 * change.side)
+    return part.element.drawn.form == "line" or (long > 2 * short and short < 0.05 * change.side)
 
 
 def _ends(part: Part) -> list[tuple[float, float]]:
@@ -197,7 +224,20 @@ def _overlapping(blocks: Sequence[Block]) -> list[tuple[int, int]]:
     edges = _edges(block.block.core if isinstance(block, Ridden) else block.core for block in blocks)
     sizes = area(edges)
     meets = intersection(edges[:, None], edges) > _TOUCHING * np.minimum(sizes[:, None], sizes)
-    return [(a, b) for a, b in np.argwhere(np.triu(meets, 1)).tolist()]
+    pairs = np.argwhere(np.triu(meets, 1)).tolist()
+    return [(a, b) for a, b in pairs if not _stand_clear(blocks[a], blocks[b])]
+
+
+def _stand_clear(a: Block, b: Block) -> bool:
+    """Words tucked in beside a figure. Wordless pieces that nest like that are one drawing."""
+    if a.has_words == b.has_words and not any(any(part.bleeds) for block in (a, b) for part in block.parts()):
+        return False
+    for text, figure in ((a, b), (b, a)):
+        if isinstance(text, Text) and text.words.lines > 4 and isinstance(figure, Piece) and not figure.has_words:
+            shared = clipped(text.core, figure.core).area  # A paragraph that was shaped around it by hand.
+            if shared < 0.4 * min(text.core.area, figure.core.area):
+                return True
+    return not any(one.touches(other) for one in a.parts() for other in b.parts())
 
 
 def _merged(blocks: Sequence[Block], pairs: Iterable[tuple[int, int]]) -> list[Block]:

@@ -1,4 +1,4 @@
-"""How good a draft looks, as a weighted sum of traits. `benchmarks/resize.py --learn` fits the weights."""
+"""How good a draft looks, as a weighted sum of traits. `benchmarks/resize.py learn` fits the weights."""
 
 import json
 from collections.abc import Mapping
@@ -8,19 +8,19 @@ from importlib.resources import files
 import numpy as np
 
 from layloom.assist.resize.brief import Brief
-from layloom.assist.resize.parts import Part, Placement, Spot, X, Y, clipped
+from layloom.assist.resize.parts import FAINT, Part, Placement, Spot, X, Y, clipped
+from layloom.constraints.meaning import Bools
+from layloom.constraints.solver import separation
 from layloom.document import Rect
 from layloom.document.geometry import Floats, area, intersection
 
 Traits = dict[str, float]
+_NEIGHBOURS = 0.1  # Of the old shorter side: things this near belong together.
 
 
 @cache
 def weights() -> dict[str, float]:
-    taste = json.loads(files(__package__).joinpath("taste.json").read_text())
-    return {
-        name: taste["fixed"].get(name, 0) + taste["learnt"].get(name, 0) for name in taste["fixed"] | taste["learnt"]
-    }
+    return json.loads(files(__package__).joinpath("taste.json").read_text())["weights"]
 
 
 def score(traits: Mapping[str, float]) -> float:
@@ -38,8 +38,18 @@ class Judge:
         self._reading = _shares([len(words.element.text or "") ** 0.5 for _, words in self._texts])
         self._is_text = np.array([part.words is not None for part in self._parts], bool)
         self._before = _edges([clipped(part.seen, self._change.old) for part in self._parts], self._change.old)
-        self._mass = _shares(np.sqrt(area(self._before)) * self._free)
+        self._mass = _shares(np.sqrt(area(self._before)) * self._free * [p.layer.opacity for p in self._parts])
         self._layers = _layers(self._before)
+        self._solid = np.array([part.layer.opacity > FAINT for part in self._parts], bool)
+        self._touching = np.zeros(self._layers.shape, bool)
+        for a, b in np.argwhere(np.triu(self._layers > 0.1, 1)).tolist():
+            self._touching[a, b] = self._touching[b, a] = self._parts[a].touches(self._parts[b])
+        gaps = _gaps(self._before, self._change.old) / self._change.side
+        np.fill_diagonal(gaps, np.inf)
+        gaps[(self._layers > 0.5) | ~self._free] = np.inf
+        self._nearest = gaps.argmin(axis=1) if self._parts else np.zeros(0, int)
+        self._gap = gaps.min(axis=1, initial=np.inf)
+        self._columns = _columns(self._before) & self._free & self._free[:, None] & (self._layers < 0.5)
 
     def traits(self, placement: Placement, turns: int) -> Traits:
         if not self._free.any():
@@ -82,16 +92,18 @@ class Judge:
         sizes = [np.maximum(edges[:, 2:] - edges[:, :2], 1e-4) for edges in (self._before, after)]
         across, down = np.log(sizes[1] / sizes[0]).T
         is_photo = np.array([part.role == "photo" for part in self._parts])
-        bleeds = (
-            np.array([part.bleeds for part in self._parts])
-            & np.array([p.role != "panel" for p in self._parts])[:, None]
+        bleeds, on_edge = (
+            np.array([part.bleeds for part in self._parts]),
+            np.hstack([after[:, :2], 1 - after[:, 2:]]) < 0.01,
         )
-        off_edge = np.hstack([after[:, :2], 1 - after[:, 2:]]) > 0.01
-        is_cut = np.array([part.role == "art" for part in self._parts])
+        is_art = np.array([part.role == "art" for part in self._parts])
+        lost = np.where(
+            is_art, (bleeds & ~on_edge).sum(axis=1), np.maximum(bleeds.sum(axis=1) - on_edge.sum(axis=1), 0)
+        )
         return {
             "picture_size": float((self._mass * ~self._is_text) @ np.minimum(across + down, 0)) / 2,
-            "crop": float((self._mass * is_photo) @ np.abs(across - down + np.log(stretch))),
-            "lost_bleed": float((self._mass * is_cut) @ (bleeds & off_edge).sum(axis=1)),
+            "crop": float((self._mass * (is_photo + 3 * is_art)) @ np.abs(across - down + np.log(stretch))),
+            "lost_bleed": float(self._mass @ lost),
         }
 
     def _places(self, after: Floats) -> Traits:
@@ -99,11 +111,21 @@ class Judge:
         spans = [
             edges[self._free, 2:].max(axis=0) - edges[self._free, :2].min(axis=0) for edges in (self._before, after)
         ]
-        changed = np.abs(_layers(after) - self._layers)
+        changed = _layers(after) - self._layers
+        changed = np.where(self._touching, np.abs(changed), changed.clip(0)) * self._solid * self._solid[:, None]
         np.fill_diagonal(changed, 0)
         safe = _edges([self._brief.change.safe], self._change.new.rect)[0]
         unsafe = 1 - intersection(after, safe) / np.maximum(area(after), 1e-12)
+        gaps = (
+            _gaps(after, self._change.new.rect)[np.arange(len(after)), self._nearest]
+            / self._change.side
+            / self._change.even
+        )
+        drift = np.where(self._gap < _NEIGHBOURS, gaps - 1.3 * np.minimum(self._gap, 1), 0).clip(0, 0.25)
+        in_line, still = self._columns.any(axis=1), (self._columns & _columns(after)).any(axis=1)
         return {
+            "scattered": float(self._mass @ drift),
+            "out_of_line": float(self._mass @ (in_line & ~still)),
             "moved": float(self._mass @ np.hypot(*(centres[1] - centres[0]).T)),
             "lopsided": float(np.hypot(*(self._mass @ (centres[1] - centres[0])))),
             "empty": float(np.maximum(spans[0] - spans[1], 0).sum()),
@@ -133,6 +155,17 @@ def _layers(edges: Floats) -> Floats:
     """[a, b]: the share of a that lies within b, where a is the smaller."""
     sizes = np.maximum(area(edges), 1e-12)
     return intersection(edges[:, None], edges) / np.minimum(sizes[:, None], sizes)
+
+
+def _gaps(edges: Floats, canvas: Rect) -> Floats:
+    """[a, b]: the clear distance, in canvas units."""
+    return (separation(edges) * canvas[2:]).max(axis=-1).clip(0)
+
+
+def _columns(edges: Floats) -> Bools:
+    """[a, b]: whether they share a left edge, a middle or a right edge."""
+    lines = np.column_stack([edges[:, 0], edges[:, 2], edges[:, ::2].mean(axis=1)])
+    return np.asarray((np.abs(lines[:, None] - lines) < 0.006).any(axis=-1))
 
 
 def _shares(amounts: Floats | list[float]) -> Floats:

@@ -14,7 +14,7 @@ from layloom.assist.resize.parts import Placement
 from layloom.assist.resize.scaling import placed_furniture, scaled_to_fit, spread
 from layloom.checks import Finding, check_page
 from layloom.constraints import broken
-from layloom.document import Assets, ConflictError, LayloomError, Page, SolverTimeoutError
+from layloom.document import ConflictError, LayloomError, Page, SolverTimeoutError
 from layloom.document.geometry import iou
 
 FAULTS = ("overflow", "overlap", "off_canvas")
@@ -30,7 +30,7 @@ class Draft(NamedTuple):
     score: float
 
 
-def resize_page(brief: Brief, assets: Assets, count: int, title_sizes: Mapping[str, float]) -> list[Page]:
+def resize_page(brief: Brief, count: int, title_sizes: Mapping[str, float]) -> list[Page]:
     """Up to `count` different results, best first. One that brings a new fault comes after all that bring none."""
     finished: list[tuple[float, Page]] = []
     failure: LayloomError | None = None
@@ -43,8 +43,10 @@ def resize_page(brief: Brief, assets: Assets, count: int, title_sizes: Mapping[s
         except (ConflictError, SolverTimeoutError) as error:  # Which boxes a gap must part depends on the draft.
             failure = error
             continue
-        if findings := check_page(page, brief.fonts, assets):
-            known = known if known is not None else set(map(identity, check_page(brief.page, brief.fonts, assets)))
+        if findings := check_page(page, brief.fonts, brief.assets):
+            known = (
+                known if known is not None else set(map(identity, check_page(brief.page, brief.fonts, brief.assets)))
+            )
             findings = [finding for finding in findings if identity(finding) not in known]
         finished.append((draft.score - sum(map(_cost, findings)), page))
     if failure and not finished:
@@ -85,15 +87,16 @@ def _placements(brief: Brief, title_sizes: Mapping[str, float]) -> Iterator[tupl
     is_same_shape = change.even < 1.01 * change.safe_fit and not brief.limits.min_font_size and not brief.limits.margin
     if is_same_shape:
         return
-    setting = Setting(change, brief.largest_scale)
+    setting = Setting(change, brief.change.even)
     furniture, ceiling = placed_furniture(brief, setting, brief.furniture), (0.0, np.inf)
     for part, spot in furniture.items():
         if part.words and part.element.id in title_sizes:
             size = min(title_sizes[part.element.id], part.words.size * spot.scale)
             furniture[part], ceiling = spot._replace(scale=size / part.words.size), (part.words.size, size)
-    setting = Setting(change, brief.largest_scale, floor=floor, lift=lift, ceiling=ceiling, gap=brief.limits.gap)
-    yield "spread", furniture | spread(brief, setting), 0
-    yield "spread", furniture | spread(brief, Setting(change, change.safe_fit)), 0
+    setting = Setting(change, brief.change.even, floor=floor, lift=lift, ceiling=ceiling, gap=brief.limits.gap)
+    for loose in (False, True):
+        for tried in (setting, Setting(change, change.safe_fit)):
+            yield "spread", furniture | spread(brief, tried, loose=loose), 0
     if len(brief.content) <= _MOST_PARTS:
         for placement, turns in flowed(brief, setting, brief.backdrops | furniture):
             yield "flow", furniture | placement, turns

@@ -2,12 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
-from layloom.checks.roles import extent, is_visible
+import numpy as np
+
+from layloom.checks.roles import extent, is_display, is_visible, marks_of
 from layloom.document import Assets, Element, Page, Rect
+from layloom.document.geometry import Floats, area, intersection
 from layloom.document.kinds import BACKGROUND_KINDS, CONTAINER_KINDS, PICTURE_KINDS
 from layloom.render.scene import Layer, Scene
+from layloom.render.widgets import corner_radius
 from layloom.typography import FontBook, TextBlock, longest_word, measure
 from layloom.typography.wrapping import LABEL_KINDS
 
@@ -16,6 +21,8 @@ X, Y = 0, 1
 Role = Literal["text", "label", "photo", "panel", "art"]
 _EDGE = 0.008  # Of the canvas's shorter side: this near an edge is on it.
 _THIN, _SMALL, _SQUARE, _BROAD = 0.025, 0.12, 1.25, 0.8
+FAINT = 0.3  # The opacity of a watermark.
+_TOUCHING, _MOST_MARKS = 0.03, 200
 _STEPS = 8  # Widths to the em at which text is measured.
 _PANEL_KINDS = frozenset({"shape", "background", "slider", *CONTAINER_KINDS, *LABEL_KINDS})
 _ANCHORS = {"center": 0.5, "middle": 0.5, "right": 1.0, "bottom": 1.0}
@@ -57,14 +64,39 @@ class Words:
 
 @dataclass(eq=False)
 class Part:
-    index: int
-    element: Element
+    layer: Layer
+    scene: Scene
     role: Role
     seen: Rect  # Upright, and of a text's lines where its box is a loose frame.
     core: Rect  # The same, less a text's insets and leading.
     bleeds: tuple[bool, ...]  # Whether it reaches the left, top, right and bottom of the canvas.
-    words: Words | None = None
-    is_idle: bool = False  # Invisible, or wholly off the canvas.
+    words: Words | None
+    is_read: bool  # It has words or keeps a place for them. Faint or cropped lettering is art, and is not read.
+    is_idle: bool  # Invisible, or wholly off the canvas.
+
+    @property
+    def element(self) -> Element:
+        return self.layer.element
+
+    @cached_property
+    def marks(self) -> Floats:
+        """[marks, 4]: the edges of boxes that cover its paint more closely than one does."""
+        if self.role == "text":
+            return np.array([mark.edges for mark in marks_of(self.layer)[:_MOST_MARKS]])
+        pixels = self.scene.swatch(self.layer) if self.element.drawn.form == "free" and not self.rotation else None
+        if pixels is None:
+            return np.array([self.core.edges])
+        solid = np.frombuffer(pixels.rgba, np.uint8)[3::4].reshape(pixels.height, pixels.width) > 40
+        rows, columns = np.nonzero(np.diff(solid, prepend=False, append=False))  # Each run's start, then its end.
+        runs = np.column_stack([columns[::2], rows[::2], columns[1::2], rows[::2] + 1])
+        return runs / (solid.shape[::-1] * 2) * (self.box[2:] * 2) + (self.box[:2] * 2)
+
+    def touches(self, other: "Part") -> bool:
+        """Whether their paint meets, and not just their bounds."""
+        if not clipped(self.core, other.core).area:
+            return False
+        shared = intersection(self.marks[:, None], other.marks).sum()
+        return bool(shared > _TOUCHING * min(area(self.marks).sum(), area(other.marks).sum()))
 
     @property
     def box(self) -> Rect:
@@ -99,11 +131,11 @@ class Part:
 Placement = dict[Part, Spot]
 
 
-def read_parts(page: Page, fonts: FontBook, *, aspects_stated: bool) -> list[Part]:
+def read_parts(page: Page, fonts: FontBook, assets: Assets, *, aspects_stated: bool) -> list[Part]:
     """With `aspects_stated`, a shape that lacks `keep_aspect` is known to stretch. Otherwise its look decides."""
     for element in page.elements:
         _ = element.rect  # Names an open box.
-    scene = Scene(page, fonts, Assets())
+    scene = Scene(page, fonts, assets)
     return [_part(layer, scene, aspects_stated) for layer in scene.layers]
 
 
@@ -146,16 +178,21 @@ def _part(layer: Layer, scene: Scene, aspects_stated: bool) -> Part:
     seen = core = layer.box.rotated(layer.rotation)
     if words and is_bare:
         seen, core = layer.bounds(_hugging(layer, words)), extent(layer)
-    reach = _EDGE * min(canvas[2:])
+    is_cropped = is_bare and is_display(scene, layer) and clipped(core, canvas).area < 0.9 * core.area
+    if is_texture := is_bare and (is_cropped or layer.opacity <= FAINT):
+        words, seen = None, core
+    is_rigid = is_texture or bool(element.keep_aspect)
+    reach = _EDGE * min(canvas[2:]) * (0.25 if is_rigid else 1)
     beyond = (-seen.x, -seen.y, seen.right - canvas.width, seen.bottom - canvas.height)
-    bleeds = tuple(not is_bare and distance >= -reach for distance in beyond)
+    bleeds = tuple(not (words and is_bare) and distance >= -reach for distance in beyond)
     is_off = seen.x >= canvas.width or seen.y >= canvas.height or seen.right <= 0 or seen.bottom <= 0
     is_idle = is_off or not (is_visible(layer) or (layer.opacity > 0 and not element.is_text and max(seen[2:]) > 0))
-    role = _role(layer, scene, words, bleeds, aspects_stated)
+    role = "art" if is_rigid else _role(layer, scene, words, bleeds, aspects_stated)
     role = "text" if role == "label" and is_bare else role
     if role in ("photo", "panel") and not is_off:
         seen = core = clipped(seen, canvas)
-    return Part(layer.index, element, role, seen, core, bleeds, words, is_idle)
+    is_read = not is_texture and (words is not None or element.is_text)
+    return Part(layer, scene, role, seen, core, bleeds, words, is_read, is_idle)
 
 
 def _hugging(layer: Layer, words: Words) -> Rect:
@@ -169,7 +206,7 @@ def _hugging(layer: Layer, words: Words) -> Rect:
 
 def _role(layer: Layer, scene: Scene, words: Words | None, bleeds: tuple[bool, ...], aspects_stated: bool) -> Role:
     element, box, canvas = layer.element, layer.box, scene.page.canvas
-    if element.keep_aspect or layer.rotation % (360 if words or layer.picture else 90):
+    if layer.rotation % (360 if words or layer.picture else 90):
         return "art"
     if layer.kind in BACKGROUND_KINDS:
         return "photo" if layer.picture else "panel"
@@ -183,9 +220,11 @@ def _role(layer: Layer, scene: Scene, words: Words | None, bleeds: tuple[bool, .
         return "panel"
     if layer.kind not in _PANEL_KINDS or layer.picture or element.drawn.form == "ellipse":
         return "art"
+    short, long, side = min(box[2:]), max(box[2:]), min(canvas[2:])
+    if long < 1.05 * short and corner_radius(scene, layer) > 0.4 * short:  # A disc.
+        return "art"
     if aspects_stated or element.keep_aspect is False or layer.kind != "shape":
         return "panel"
-    short, long, side = min(box[2:]), max(box[2:]), min(canvas[2:])
     if short < _THIN * side and long > 4 * short:  # A rule.
         return "panel"
     if long < _SMALL * side:

@@ -127,8 +127,9 @@ def _best_cut(groups: Sequence[Sequence[Block]], column: Stack, change: Change) 
         for at in range(1, len(group)):
             above, below = (bounds_of(block.bounds for block in part) for part in (group[:at], group[at:]))
             smaller, gap = min(above.height, below.height), max(below.y - above.bottom, 0)
-            if smaller > column.bounds.height / (4 + 5 * len(groups)):
-                parts_kinds = group[at - 1].has_words != group[at].has_words
+            parts_kinds = group[at - 1].has_words != group[at].has_words or group[at].is_surface
+            is_break = parts_kinds or gap > 0.05 * change.side or change.stretch[X] > 3 * change.stretch[Y]
+            if is_break and smaller > column.bounds.height / (4 + 5 * len(groups)):
                 options.append((smaller + 3 * gap + 0.2 * change.side * parts_kinds, number, at))
     return max(options)[1:] if options else None
 

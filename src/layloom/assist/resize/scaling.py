@@ -36,9 +36,9 @@ def scaled_to_fit(brief: Brief) -> Placement:
     return placement
 
 
-def spread(brief: Brief, setting: Setting) -> Placement:
+def spread(brief: Brief, setting: Setting, *, loose: bool) -> Placement:
     """Every place is stretched with the canvas, and each thing is made as large as its new place allows."""
-    grouping = Grouping(brief.page, brief.content, brief.change, lambda blocks, _: _Scattered(blocks), loose=False)
+    grouping = Grouping(brief.page, brief.content, brief.change, lambda blocks, _: _Scattered(blocks), loose=loose)
     placement = {part: brief.change.pinned(part) for part in grouping.scenery}
     for block in grouping.blocks:
         room = brief.change.stretched(_frame(block))

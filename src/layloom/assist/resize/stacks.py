@@ -13,6 +13,7 @@ from layloom.document import Rect
 
 _CLOSE, _FAR = 0.03, 0.12  # Of the old shorter side: a gap within a group, and one between groups.
 _MARGIN = 0.065  # Of the new shorter side: what a wide margin may be narrowed to.
+_FLOAT = 0.06  # Of a block's height: what each pad claims at least, so that a block that filled its frame is centred.
 _LEVEL = 0.012  # Of the old shorter side: lines this near are one.
 
 
@@ -192,9 +193,15 @@ class Frame(Block):
         return spring._replace(most=max(spring.natural, length * change.stretch[axis]))
 
     def _downward(self, setting: Setting, width: float) -> list[Spring]:
-        below = self._pad(setting, Y + 2)
-        below = below._replace(weight=below.weight + self.sinks * self.block.bounds.height)
-        return [self._pad(setting, Y), setting.down(self.block, width), below]
+        above, below, height = self._pad(setting, Y), self._pad(setting, Y + 2), self.block.bounds.height
+        bleeds = [any(part.bleeds[side] for part in self.block.parts()) for side in (1, 3)]
+        if not _is_tiled(self.block) and (all(bleeds) or not any(bleeds)):
+            more = (0, self.sinks) if self.sinks > _FLOAT else (_FLOAT, _FLOAT + self.sinks)
+            above, below = (
+                pad._replace(most=math.inf, weight=pad.weight + extra * height)
+                for pad, extra in zip((above, below), more, strict=True)
+            )
+        return [above, setting.down(self.block, width), below]
 
     def _pad(self, setting: Setting, side: int) -> Spring:
         if _is_tiled(self.block):
@@ -210,9 +217,12 @@ class Frame(Block):
 
     def _anchor(self, setting: Setting) -> float:
         left, right, near = self._pads.left, self._pads.right, _LEVEL * setting.change.side
-        if abs(left - right) < 2 * near and (self.block.anchor is None or not self.skin):
-            return 0.5
-        return anchor_in(self.block, self.bounds, X, near)
+        if self.block.anchor is None or not (self.skin or self.sinks):
+            if abs(left - right) < 2 * near:
+                return 0.5
+            if 2.5 * min(left, right) > max(left, right) and self.block.anchor != 0.5:
+                return left / (left + right)
+        return anchor_in(self.block, self.was_reserved.within(self.bounds), X, near)
 
     def _column(self, setting: Setting, width: float) -> tuple[float, float]:
         if _is_tiled(self.block):
@@ -280,6 +290,8 @@ def anchor_in(block: Block, outer: Rect, axis: int, near: float, usual: float | 
         return 0.5
     if own is not None:
         return own
+    if axis == X and min(before, after) < near and usual is not None and block.bounds.width > 0.55 * outer.width:
+        return usual if (before < near) == (usual == 0) else 0.5
     return 0 if before < near else 1 if after < near else before / (before + after)
 
 
