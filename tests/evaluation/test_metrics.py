@@ -5,8 +5,8 @@ import pytest
 
 from layloom.document import page_from_dict
 from layloom.evaluation import metrics
-from layloom.evaluation.layouts import question, shuffled
 from layloom.evaluation.nearest import NearestLayout
+from layloom.evaluation.tasks import TASKS, shuffled
 
 
 def page(*boxes, kinds="aaaa"):
@@ -33,7 +33,7 @@ def test_overlap_is_relative_to_each_box():
 def test_a_question_gives_away_no_box_and_the_stated_share_of_relations(menus):
     rng = np.random.default_rng(0)
     source = shuffled(max(menus, key=lambda page: len(page.elements)), rng)
-    asked = [question(source, task, rng) for task in ("layout", "some-relations", "all-relations")]
+    asked = [TASKS[task].ask(source, rng) for task in ("layout", "some-relations", "all-relations")]
     assert [len(page.stated) for page in asked] == [0, 1, 10]
     assert all(element.box is None for page in asked for element in page.elements)
 

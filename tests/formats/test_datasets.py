@@ -3,8 +3,11 @@ import zipfile
 
 import pytest
 
+import layloom
 from layloom import InputError
-from layloom.datasets import read_dataset, read_for_training
+from layloom.datasets import SPLITS, read_dataset, read_for_training, read_whole
+from layloom.datasets.identity import identify
+from layloom.datasets.splits import torch_permutation
 
 
 def screen(text="Hi"):
@@ -84,3 +87,47 @@ def test_a_plain_folder_holds_out_whole_files_and_names_what_it_skips(tmp_path, 
     assert not {page.extra["family"] for page in train} & {page.extra["family"] for page in val}
     named, counted = caplog.messages
     assert "torn.json: malformed JSON" in named and counted == "skipped 1 of 41 files"
+
+
+def annotation(number, xs="10 50 50 30 10"):
+    element = f'<element label="text-over-image" polygon_x="{xs}" polygon_y="20 20 60 90 60"/>'
+    size = "<size><width>225</width><height>300</height></size>"
+    return f"<annotation><filename>food_{number}</filename>{size}<layout>{element}</layout></annotation>"
+
+
+def test_magazine_polygons_become_boxes_in_the_published_split(tmp_path, caplog):
+    folder = tmp_path / "layoutdata" / "annotations"
+    folder.mkdir(parents=True)
+    for number in range(20):
+        (folder / f"{number:02}.xml").write_text(annotation(number), "utf-16" if number % 2 else "utf-8-sig")
+    for name, text in (("nan", annotation(0, "NaN 1 2 3 4")), ("short", annotation(0, "1")), ("torn", "<annot")):
+        (folder / f"{name}.xml").write_text(text)
+    test = read_dataset(tmp_path, "test")
+    assert caplog.messages[-1] == "skipped 3 of 23 files" and "nan.xml" in caplog.messages[0]
+    assert [page.id for page in test] == [f"food_{number}" for number in torch_permutation(20, 0)[18:]]
+    assert [(e.type, e.box) for e in test[0].elements] == [("text_over_image", (10, 20, 40, 70))]
+    assert [len(pages) for pages in read_for_training(folder)] == [17, 1]
+
+
+@pytest.mark.parametrize(("count", "seed"), [(0, 0), (1, 0), (3919, 0), (50, 7)])
+def test_the_shuffle_is_that_of_the_published_splits(count, seed):
+    import torch
+
+    published = torch.randperm(count, generator=torch.Generator().manual_seed(seed))
+    assert torch_permutation(count, seed).tolist() == published.tolist()
+
+
+def test_a_new_split_pools_the_old_parts_and_keeps_families_whole(menu_data, tmp_path):
+    assert layloom.split(menu_data, tmp_path / "new") == {"train": 84, "val": 24, "test": 12}
+    assert sorted(page.id for page in read_whole(tmp_path / "new")) == list(range(120))
+    designs(tmp_path / "decks", 10, pages=3)
+    layloom.split(tmp_path / "decks", tmp_path / "cut")
+    assert [len({p.extra["family"] for p in read_dataset(tmp_path / "cut", part)}) for part in SPLITS] == [7, 2, 1]
+    with pytest.raises(InputError, match="would change the data set"):
+        layloom.split(tmp_path / "new", tmp_path / "new")
+
+
+def test_rico_is_known_in_any_subset_and_other_data_by_its_layouts(tmp_path, menus):
+    rico(tmp_path, 20)
+    assert identify(read_dataset(tmp_path, "train")) == "rico"
+    assert identify(menus) == identify(menus[::-1]) != identify(menus[1:])

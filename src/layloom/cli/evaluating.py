@@ -1,7 +1,8 @@
-"""The command that scores a model."""
+"""The commands that score a model, and that prepare for it."""
 
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -9,14 +10,30 @@ from layloom import api
 from layloom.cli import options
 from layloom.cli.terminal import errors_as_json, progress, say, say_json
 
+_TASKS = (
+    "layout, some-relations, all-relations; ASR's generation, completion, graph-editing, full-matrix; "
+    "sizes, partial, unconditional, refinement, coarse-refinement"
+)
+Data = Annotated[Path, Argument(metavar="DATA", help=options.DATA_HELP)]
+Split = Annotated[str, Option(help="train, val or test.")]
+Limit = Annotated[int | None, Option(metavar="N", help="Take a sample of this many pages.")]
+Fewest = Annotated[int | None, Option(metavar="N", help="Only pages with at least this many elements.")]
+Most = Annotated[int | None, Option(metavar="N", help="Only pages with at most this many elements.")]
+
 
 def evaluate(
-    model: Annotated[str, Argument(metavar="MODEL", help="default, or a model folder.")],
-    data: Annotated[Path, Argument(metavar="DATA", help=options.DATA_HELP)],
-    task: Annotated[str | None, Option(help="layout, some-relations or all-relations; fields for the paper's.")] = None,
-    split: Annotated[str, Option(help="train, val or test.")] = "test",
-    limit: Annotated[int | None, Option(metavar="N", help="Score a sample of this many pages.")] = None,
+    model: Annotated[str, Argument(metavar="MODEL", help="default, asr, a model folder, or a .jsonl file of answers.")],
+    data: Data,
+    task: Annotated[str | None, Option(help=f"{_TASKS}; or fields, for FlexDM as in its paper.")] = None,
+    split: Split = "test",
+    limit: Limit = None,
+    min_elements: Fewest = None,
+    max_elements: Most = None,
+    stage: Annotated[str | None, Option(help="raw (the model's draft), final (what fill returns) or both.")] = None,
+    variant: Annotated[str, Option(help="correct or correct-127; or the peers' max-9, max-20 or max-25.")] = "correct",
+    fid: Annotated[str | None, Option(metavar="FILE|none", help="A network from train-fid.")] = None,
     sheet: Annotated[Path | None, Option(metavar="PNG", help="Draw some results beside the real designs.")] = None,
+    save: Annotated[Path | None, Option(metavar="DIR", help="Keep the answers, as raw.jsonl and final.jsonl.")] = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
@@ -28,16 +45,93 @@ def evaluate(
             task=task,
             split=split,
             limit=limit,
+            min_elements=min_elements,
+            max_elements=max_elements,
             seed=seed,
+            stage=stage,
+            variant=variant,
+            fid=fid,
             sheet=sheet,
+            save=save,
             report=lambda done, total: show(f"{done:,} of {total:,} pages", done / total),
         )
     if as_json:
         say_json(result)
         return
-    rows = result.pop("rows")
-    say(", ".join(f"{key}: {value}" for key, value in result.items()))
-    columns = {name: max(len(name), 8) + 2 for name in rows.get("model", ())}
-    say(" " * 16 + "".join(name.rjust(width) for name, width in columns.items()))
-    for title, row in rows.items():
-        say(title.ljust(16) + "".join(f"{row[name]:{width}.4g}" for name, width in columns.items()))
+    rows, bands = result.pop("rows"), result.pop("by_size", {})
+    say(", ".join(f"{key}: {_plain(value)}" for key, value in result.items()))
+    for line in _table({"": rows} | (bands if len(bands) > 1 else {})):
+        say(line)
+
+
+def _plain(value: object) -> str:
+    return " ".join(map(str, value.values())) if isinstance(value, dict) else "none" if value is None else str(value)
+
+
+def _table(bands: Mapping[str, Mapping[str, Mapping[str, Any]]]) -> Iterator[str]:
+    """Measures that nothing has are left out, and so are the four F1 scores, which `--json` gives."""
+    rows = list(bands[""].values())
+    shown = [name for name in rows[0] if not name.startswith("f1_") and any(row[name] is not None for row in rows)]
+    widths = {name: max(len(name), 7) + 2 for name in shown}
+    for band, own in bands.items():
+        if band:
+            yield ""
+        yield band.ljust(16) + "".join(name.rjust(width) for name, width in widths.items())
+        for title, row in own.items():
+            yield title.ljust(16) + "".join(_number(row[name]).rjust(width) for name, width in widths.items())
+
+
+def _number(value: float | None) -> str:
+    return "-" if value is None else str(value) if isinstance(value, int) else f"{value:.4f}"
+
+
+def questions(
+    data: Data,
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The .jsonl file to write.")],
+    task: Annotated[str, Option(help=f"{_TASKS}.")] = "layout",
+    split: Split = "test",
+    limit: Limit = None,
+    min_elements: Fewest = None,
+    max_elements: Most = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Write a task's questions, for another system to answer."""
+    count = api.questions(
+        data,
+        output,
+        task=task,
+        split=split,
+        limit=limit,
+        min_elements=min_elements,
+        max_elements=max_elements,
+        seed=seed,
+    )
+    say(f"wrote {output}: {count:,} questions", aside=True)
+
+
+def split(
+    data: Data,
+    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")],
+    protocol: Annotated[str, Option(help="7:2:1 (ASR's) or 85:5:10 (LayoutGAN++'s).")] = "7:2:1",
+    seed: options.Seed = 0,
+) -> None:
+    """Cut a data set afresh into train, val and test."""
+    sizes = api.split(data, output, protocol=protocol, seed=seed)
+    say(f"wrote {output}: " + ", ".join(f"{count:,} {name}" for name, count in sizes.items()))
+
+
+def train_fid(
+    data: Data,
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The .safetensors file to write.")],
+    steps: Annotated[int | None, Option(help="Batches to train on; by default a few CPU minutes' worth.")] = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Train the network that FID needs, for one data set."""
+    with progress() as show:
+        record = api.train_fid(
+            data, output, steps=steps, seed=seed, report=lambda now: show(f"step {now.step:,}", now.progress)
+        )
+    say(f"wrote {output}: {record.step:,} steps in {record.seconds / 60:.1f} minutes")
+
+
+COMMANDS = (evaluate, questions, split, train_fid)

@@ -1,23 +1,27 @@
-"""Data sets as lists of pages: RICO's zip, COCO, document JSON Lines, and folders of design files."""
+"""Data sets as lists of pages: RICO's zip, COCO, Magazine, document JSON Lines, and folders of design files."""
 
 import zlib
 from pathlib import Path
 
 from layloom.datasets.coco import coco_pages
 from layloom.datasets.designs import design_pages
+from layloom.datasets.magazine import annotation_folder, read_magazine
 from layloom.datasets.rico import read_rico
+from layloom.datasets.splits import SPLITS, cut, family_keys
 from layloom.document import InputError, Page, located, page_from_dict
 from layloom.document.errors import unknown
 from layloom.formats.documents import is_lines, parse_json, read_pages
 from layloom.formats.files import reading
 
-SPLITS = ("train", "val", "test")
+__all__ = ["SPLITS", "has_split", "read_dataset", "read_for_training", "read_whole"]
 
 
 def read_dataset(path: str | Path, split: str = "test") -> list[Page]:
     """One split of a data set. A lone file or a plain folder of designs has no splits, and is read whole."""
     if split not in SPLITS:
         raise unknown("split", split, SPLITS)
+    if annotations := annotation_folder(Path(path)):
+        return cut(read_magazine(annotations), "85:5:10")[split]
     file = split_file(Path(path), split)
     if file is None and any(split_file(Path(path), other) for other in SPLITS):
         raise InputError(f"{path}: found no {split}.jsonl, {split}.json or {split} folder in this folder")
@@ -38,14 +42,23 @@ def read_for_training(path: str | Path) -> tuple[list[Page], list[Page]]:
     if has_split(Path(path), "val"):
         return pages, read_dataset(path, "val")
     # Pages of one template stay together, so that validation meets only unseen ones.
-    keys = [str(page.extra.get("family") or page.id or index) for index, page in enumerate(pages)]
-    held = [zlib.crc32(key.encode(errors="replace")) % 10 == 0 for key in keys]
+    held = [zlib.crc32(key.encode(errors="replace")) % 10 == 0 for key in family_keys(pages)]
     if all(held):
         return pages, []
     return [p for p, h in zip(pages, held, strict=True) if not h], [p for p, h in zip(pages, held, strict=True) if h]
 
 
+def read_whole(path: Path) -> list[Page]:
+    """Every page, whatever its split."""
+    if annotations := annotation_folder(path):
+        return read_magazine(annotations)
+    splits = [split for split in SPLITS if has_split(path, split)] or ["train"]
+    return [page for split in splits for page in read_dataset(path, split)]
+
+
 def has_split(path: Path, split: str) -> bool:
+    if annotation_folder(path):
+        return True
     return split_file(path, split) is not None and (path.is_dir() or path.suffix.lower() == ".zip")
 
 

@@ -5,14 +5,10 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
-from typing import Any
 
-from layloom.document import InputError, Page, located, page_from_dict
-from layloom.document.kinds import snake_case
+from layloom.document import InputError, Page, located
 from layloom.formats.documents import MAX_BYTES, parse_json
-
-WIDTH, HEIGHT = 1440, 2560  # Of every screen's bounds, whatever its root says.
-_ATTRIBUTES = {"text": "text", "clickable": "clickable", "iconClass": "icon", "textButtonClass": "button_role"}
+from layloom.formats.imports.rico import screen_page
 
 
 def read_rico(path: Path, split: str) -> Iterator[Page]:
@@ -37,26 +33,6 @@ def read_rico(path: Path, split: str) -> Iterator[Page]:
         raise InputError("it is not a whole zip file") from None
     except (KeyError, TypeError, ValueError, AttributeError):
         raise InputError("it does not hold RICO's semantic annotations") from None
-
-
-def screen_page(root: dict[str, Any], name: str) -> Page:
-    """Every labelled node, depth first, less those with no area or with a part off the screen."""
-    elements: list[dict[str, Any]] = []
-
-    def visit(node: dict[str, Any], parent: str | None) -> None:
-        left, top, right, bottom = node["bounds"]
-        if "componentLabel" in node and 0 <= left < right <= WIDTH and 0 <= top < bottom <= HEIGHT:
-            element = {"id": f"e{len(elements)}", "type": snake_case(node["componentLabel"])}
-            element |= {ours: node[theirs] for theirs, ours in _ATTRIBUTES.items() if node.get(theirs) is not None}
-            elements.append(element | {"box": [left, top, right - left, bottom - top]})
-            if parent:
-                elements[-1]["parent"] = parent
-            parent = element["id"]
-        for child in node.get("children", ()):
-            visit(child, parent)
-
-    visit(root, None)
-    return page_from_dict({"id": name, "domain": "ui", "width": WIDTH, "height": HEIGHT, "elements": elements})
 
 
 def _hashed_split(data: bytes) -> str:

@@ -1,81 +1,160 @@
-"""A whole evaluation: a model and a data set in, a table of scores out."""
+"""A whole evaluation: a system and a data set in, a table of scores out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from layloom.assist.fill import fill_page
-from layloom.assist.opening import Request
-from layloom.datasets import has_split, read_dataset
-from layloom.document import Assets, ConflictError, InputError, Page, located
+from layloom.document import Assets, InputError, Page, located
 from layloom.document.errors import unknown
+from layloom.evaluation.answers import FINAL, RAW, answer, read_answers, write_pages
 from layloom.evaluation.fields import field_scores
-from layloom.evaluation.layouts import RELATION_SHARES, layout_scores, question, shuffled
-from layloom.evaluation.nearest import NearestLayout
+from layloom.evaluation.sample import Case, Sample, Selection
+from layloom.evaluation.scores import ALL, BANDS, Scorer
+from layloom.evaluation.tasks import TASKS, LayoutTask
+from layloom.evaluation.variants import VARIANTS
 from layloom.formats.files import write_bytes
-from layloom.inference.runtime import load_model
-from layloom.proposers.flexdm import FlexDMProposer
+from layloom.inference.runtime import Model
+from layloom.proposers import Proposer
 from layloom.render import Tile, contact_sheet
-from layloom.typography import font_book
 
-_FIELDS = "fields"
-_LAYOUT_ELEMENTS, _PAPER_ELEMENTS = (2, 20), (1, 50)
+if TYPE_CHECKING:
+    from layloom.models.fid import FidNetwork
+
+SHIPPED_FID = Path(__file__).parent.parent / "weights" / "fid"
+FIELDS, NO_FID = "fields", "none"
+_STAGES = {RAW: (RAW,), FINAL: (FINAL,), "both": (RAW, FINAL)}
+_ROWS = {RAW: "model, raw", FINAL: "model"}
+_PAPER_ELEMENTS = (1, 50)
 _SHEET_PAGES = 10
 
-
-def run_evaluation(
-    folder: Path,
-    data: Path,
-    task: str | None,
-    split: str,
-    limit: int | None,
-    seed: int,
-    sheet: Path | None,
-    report: Callable[[int, int], None],
-) -> dict[str, Any]:
-    model = load_model(folder)
-    tasks = list(RELATION_SHARES) if model.schema.generative else [_FIELDS]
-    if (task := task or tasks[0]) not in tasks:
-        raise unknown("task for this model", task, tasks)
-    if seed < 0 or (limit is not None and limit < 1):
-        raise InputError("the seed must be 0 or more, and the limit 1 or more")
-    if sheet and task == _FIELDS:
-        raise InputError("the paper's tasks score fields and make no layouts, so there is no sheet to draw")
-    rng = np.random.default_rng(seed)
-    sizes = _PAPER_ELEMENTS if task == _FIELDS else _LAYOUT_ELEMENTS
-    pages = _usable(read_dataset(data, split), sizes)
-    if not pages:
-        raise InputError(f"{data}: no page has {sizes[0]} to {sizes[1]} elements, all with a type and a whole box")
-    sources = [shuffled(pages[i], rng) for i in rng.permutation(len(pages))[:limit]]
-    training = _usable(read_dataset(data, "train"), sizes) if has_split(data, "train") else []
-    record: dict[str, Any] = {"model": folder.name, "data": data.resolve().name, "split": split, "task": task}
-    record |= {"seed": seed, "elements": list(sizes), "pages": len(sources)}
-    if task == _FIELDS:
-        return record | {"rows": field_scores(model, sources, training)}
-
-    proposer, fonts = FlexDMProposer(model), font_book()
-    rows: dict[str, list[Page]] = {"real": [], "nearest layout": [], "model": []}
-    nearest = NearestLayout(training) if training else None
-    for done, source in enumerate(sources, 1):
-        asked = question(source, task, rng)
-        try:
-            with located(f"{data}: page {source.id or done}"):
-                rows["model"] += fill_page(asked, Request(seed=seed), proposer, fonts, Assets())
-        except ConflictError:  # The true relations of boxes that bleed may not fit on the canvas.
-            continue
-        rows["real"].append(source)
-        rows["nearest layout"] += [nearest.lay_out(asked, rng)] if nearest else []
-        report(done, len(sources))
-    rows = {name: results for name, results in rows.items() if results}
-    if sheet:
-        tiles = [[Tile(page, Assets(), name) for page in results[:_SHEET_PAGES]] for name, results in rows.items()]
-        write_bytes(sheet, contact_sheet(tiles, fonts, tile_side=400))
-    scores = {name: layout_scores(results, rows["real"]) for name, results in rows.items()}
-    return record | {"conflicts": len(sources) - len(rows.get("real", ())), "rows": scores}
+Report = Callable[[int, int], None]
 
 
-def _usable(pages: Sequence[Page], sizes: tuple[int, int]) -> list[Page]:
-    whole = (page for page in pages if all(e.is_placed and e.type is not None for e in page.elements))
-    return [page for page in whole if sizes[0] <= len(page.elements) <= sizes[1]]
+@dataclass(frozen=True)
+class Scoring:
+    """How the person asked for the pages to be scored. `layloom.evaluate` describes it."""
+
+    task: str = "layout"
+    stage: str | None = None
+    variant: str = "correct"
+    fid: str | Path | None = None
+    sheet: Path | None = None
+    save: Path | None = None
+
+    def __post_init__(self) -> None:
+        if self.stage is not None and self.stage not in _STAGES:
+            raise unknown("stage", self.stage, _STAGES)
+        if self.variant not in VARIANTS:
+            raise unknown("variant", self.variant, VARIANTS)
+
+
+def score_layouts(system: Proposer | Path, selection: Selection, scoring: Scoring, report: Report) -> dict[str, Any]:
+    """Score a model, or a file of answers, beside the real designs and a baseline."""
+    task = _task(scoring.task)
+    stages = _stages(scoring.stage, task, isinstance(system, Path))
+    sample = Sample(selection, task.elements)
+    network = _fid_network(scoring.fid, sample)
+    cases = sample.cases(task)
+    answers = _answers(system, cases, task, stages, report)
+    if scoring.save:
+        for stage, pages in answers.items():
+            write_pages(scoring.save / f"{stage}.jsonl", pages)
+
+    # Every row is scored on the same pages, so one that a stage failed on is left out of all.
+    answered = [i for i in range(len(cases)) if all(pages[i] for pages in answers.values())]
+    if not answered:
+        raise InputError(f"{selection.data}: none of the {len(sample.sources):,} pages was answered")
+    columns: dict[str, Sequence[Page | None]] = {"real": [case.source for case in cases]}
+    columns["unchanged" if task.is_refinement else "nearest layout"] = [case.baseline for case in cases]
+    columns |= {_ROWS[stage]: pages for stage, pages in answers.items()}
+    rows = {name: kept for name, pages in columns.items() if (kept := [p for i in answered if (p := pages[i])])}
+    if scoring.sheet:
+        _draw(scoring.sheet, rows)
+
+    scorer = Scorer([cases[i] for i in answered], VARIANTS[scoring.variant], network.features if network else None)
+    other_split, others = sample.other_pages(len(answered))
+    scores = {name: scorer.row(pages, others if name == "real" else None) for name, pages in rows.items()}
+    bands = {band: {name: row[band] for name, row in scores.items()} for band in BANDS if band in scores["real"]}
+    return {
+        "task": scoring.task,
+        **sample.record(),
+        "conflicts": len(sample.sources) - len(cases),
+        "failures": len(cases) - len(answered),
+        "variant": scoring.variant,
+        "fid_network": network and network.sha256,
+        "real_reference": {"split": other_split, "pages": len(others)} if others else None,
+        "rows": bands.pop(ALL),
+        "by_size": bands,
+    }
+
+
+def score_fields(model: Model, selection: Selection, scoring: Scoring) -> dict[str, Any]:
+    """FlexDM's own tasks, for the paper's network."""
+    if scoring.task != FIELDS:
+        raise unknown("task for this model", scoring.task, [FIELDS])
+    if scoring != Scoring(FIELDS):
+        raise InputError("the paper's tasks score fields and make no layouts: no sheet, stage, variant, FID or saving")
+    sample = Sample(selection, _PAPER_ELEMENTS)
+    return {"task": FIELDS, **sample.record(), "rows": field_scores(model, sample.sources, sample.training)}
+
+
+def write_questions(path: Path, selection: Selection, name: str) -> int:
+    task = _task(name)
+    cases = Sample(selection, task.elements).cases(task)
+    write_pages(path, [case.question for case in cases])
+    return len(cases)
+
+
+def _task(name: str) -> LayoutTask:
+    if name == FIELDS:
+        raise InputError(f"the task {FIELDS!r} is for the paper's network; the others are {', '.join(TASKS)}")
+    if name not in TASKS:
+        raise unknown("task", name, TASKS)
+    return TASKS[name]
+
+
+def _stages(stage: str | None, task: LayoutTask, is_file: bool) -> tuple[str, ...]:
+    if is_file or task.is_refinement:
+        if stage not in (None, FINAL):
+            raise InputError(f"{'a file of answers' if is_file else 'refinement'} has no raw stage")
+        return (FINAL,)
+    return _STAGES[stage or (FINAL if task.is_product else "both")]
+
+
+def _fid_network(name: str | Path | None, sample: Sample) -> "FidNetwork | None":
+    """The one that is named, or else the shipped one for this data, if there is one."""
+    if name == NO_FID:
+        return None
+    data = sample.identity()
+    path = Path(name) if name else next((f for f in SHIPPED_FID.glob("*.safetensors") if f.stem == data), None)
+    if path is None:
+        return None
+    from layloom.models.fid import read_fid  # PyTorch takes seconds to load, and nothing else here needs it.
+
+    network = read_fid(path)
+    if network.about.data != data:
+        raise InputError(
+            f"{path}: this FID network is for another data set ({network.about.data}, not {data}); "
+            f"make one with: layloom train-fid {sample.selection.data} -o FILE"
+        )
+    return network
+
+
+def _answers(
+    system: Proposer | Path, cases: Sequence[Case], task: LayoutTask, stages: Sequence[str], report: Report
+) -> dict[str, list[Page | None]]:
+    if isinstance(system, Path):
+        return {FINAL: list(read_answers(system, cases))}
+    answers: dict[str, list[Page | None]] = {stage: [] for stage in stages}
+    for done, case in enumerate(cases, 1):
+        with located(f"page {case.source.id or done}"):
+            for stage in stages:
+                answers[stage].append(answer(case, task, stage, system))
+        report(done, len(cases))
+    return answers
+
+
+def _draw(path: Path, rows: Mapping[str, Sequence[Page]]) -> None:
+    tiles = [[Tile(page, Assets(), name) for page in pages[:_SHEET_PAGES]] for name, pages in rows.items()]
+    write_bytes(path, contact_sheet(tiles, tile_side=400))
