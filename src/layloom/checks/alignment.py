@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from layloom.checks.finding import Finding, found, length
-from layloom.checks.roles import is_backdrop, is_decoration, is_ornament, is_visible
+from layloom.checks.roles import is_backdrop, is_decoration, is_furniture, is_ornament, is_parked, is_visible
 from layloom.constraints.meaning import Bools, Ints
 from layloom.document import Relation
 from layloom.document.geometry import Floats
@@ -21,6 +21,7 @@ _EXACT = 0.4
 _SLIP = (1.0, 12.4)  # Less is rounding; more is an indent.
 _PLAIN_SLIP = (3.5, 8.5)  # Large enough to see, and too small to be meant.
 _NEIGHBOURS = 50
+_ICON = 40  # On a slide, anything smaller is a logo or a node of a diagram.
 _FOLLOWS = 20  # So close after something, it is placed by that and not by a line.
 
 _POSSIBLE, _EVIDENT = 1, 3  # In points.
@@ -60,6 +61,8 @@ class _Boxes:
         middles = (frames[:2] + frames[2:]) / 2, np.array([[scene.page.width], [scene.page.height]]) / 2 / scene.unit
         self.centred = np.any([np.abs(self.lines[:, 1] - middle) <= _SLIP[0] for middle in middles], axis=0)
         self.domain_points = _DOMAIN_POINTS.get(scene.domain, 0)
+        self.is_slide = scene.domain == "slide"
+        self.starts = np.array([min((line.x for line in layer.lines), default=0) for layer in layers]) / scene.unit
         self.em = self.setting[:, 0] / scene.unit
 
         company, lead, misses = zip(*map(self._compare, range(0, len(layers), _BLOCK)), strict=True)
@@ -121,6 +124,11 @@ class _Boxes:
         # The few join the many. Among things of one size, being centred is worth a vote and a half.
         votes = np.array([ours, theirs]) + 1.5 * (same_size & self.centred[axis, both])
         reported = (plain | (in_set & evident)) & expected & (votes[0] < np.maximum(votes[1], 1))
+        if self.is_slide:  # Most of a slide is dragged into place by eye, so only a break in a pattern is a slip.
+            is_seen = np.abs(self.starts[stray] - self.starts[other]) >= _PLAIN_SLIP[0]
+            is_large = words | (self.size[:, stray].min(axis=0) >= _ICON)
+            in_pattern = (alike & same_size & is_large & (theirs > 0)) | (plain & words & is_seen & (alike | column))
+            reported &= in_pattern & evident
         return gap, np.where(reported, points, 0), evident
 
 
@@ -165,6 +173,10 @@ def _numbered(names: list[str]) -> Ints:
 def _is_arranged(scene: Scene, layer: Layer) -> bool:
     """Turned things, backdrops and decorations that bleed are placed by eye, not on lines."""
     if layer.rotation or not is_visible(layer) or is_backdrop(scene, layer) or is_ornament(layer):
+        return False
+    if scene.domain == "slide" and (layer.element.parent or layer.element.drawn.form in ("line", "free")):
+        return False  # A diagram follows its own logic.
+    if is_furniture(scene, layer) or is_parked(scene, layer) or layer.element.drawn.hollow:
         return False
     left, top, right, bottom = layer.box.edges
     bleeds = max(-left, -top, right - scene.page.width, bottom - scene.page.height) > scene.unit

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from layloom.checks.finding import Finding, found, length
-from layloom.checks.roles import extent, is_decoration, is_display, is_reading, is_visible
+from layloom.checks.roles import extent, is_decoration, is_display, is_furniture, is_reading, is_visible
 from layloom.document import Rect
 from layloom.render.scene import Layer, Scene, spill
 from layloom.typography import font_of, longest_word, measure
 
 _LEGIBLE = 3  # Scene units: the least size at which unstyled text counts as fitting.
+_CELL_SLACK = 0.05
 _SIDES = ("left", "top", "right", "bottom")
 
 
@@ -24,13 +25,17 @@ def overflow(scene: Scene) -> Iterator[Finding]:
                 )
             continue
         across, down = spill(label, layer.lines)
-        if not across and not down and len(layer.lines) == 1:
+        wraps = label.text_frame.wrap if label.text_frame else True
+        if not across and not down and (len(layer.lines) == 1 or not wraps):
             continue
-        word = longest_word(label, scene.fonts)
+        word = longest_word(label, scene.fonts) if wraps or across else 0
         match = font_of(label, scene.fonts)
         caveat = f" (measured in {match.family}, as {label.font} is missing)" if match.substituted else ""
-        if word > box.width + size / 4:
-            message = f"a word is {length(word)} wide, in a box {length(box.width)} wide"
+        if word > box.width + size / 4 + _CELL_SLACK * box.width * (layer.kind == "table"):
+            what = (
+                "it needs to be" if layer.kind == "table" else "a word is" if wraps else "a line that may not wrap is"
+            )
+            message = f"{what} {length(word)} wide, in a box {length(box.width)} wide"
             yield found("overflow", ids, message + caveat, 0.4 + (1 - box.width / word))
         elif down:
             block = measure(label, scene.fonts)
@@ -41,7 +46,7 @@ def overflow(scene: Scene) -> Iterator[Finding]:
 
 def off_canvas(scene: Scene) -> Iterator[Finding]:
     for layer in scene.layers:
-        if not is_visible(layer):
+        if not is_visible(layer) or (is_furniture(scene, layer) and not layer.lines):
             continue
         words = is_reading(layer) and layer.fill is None
         bounds = extent(layer) if words else layer.box.rotated(layer.rotation)
@@ -49,6 +54,8 @@ def off_canvas(scene: Scene) -> Iterator[Finding]:
         if (distance := max(beyond)) <= scene.unit:
             continue
         lost = 1 - _share_on(scene.page.canvas, bounds)
+        if lost == 1 and layer.element.drawn.animated:  # It waits to come in.
+            continue
         if lost == 1:
             yield found("off_canvas", (layer.element.id,), "it lies wholly off the canvas", 1)
         elif lost > _may_lose(scene, layer) and not _is_ticker(scene, layer, beyond):
@@ -79,4 +86,6 @@ def _is_ticker(scene: Scene, layer: Layer, beyond: tuple[float, ...]) -> bool:
 def _share_on(canvas: Rect, bounds: Rect) -> float:
     width = min(bounds.right, canvas.right) - max(bounds.x, 0)
     height = min(bounds.bottom, canvas.bottom) - max(bounds.y, 0)
+    if not bounds.area:  # A level line.
+        return float(width >= 0 and height >= 0)
     return width * height / bounds.area if width > 0 and height > 0 else 0

@@ -13,7 +13,9 @@ from layloom.checks.roles import (
     is_backdrop,
     is_decoration,
     is_display,
+    is_furniture,
     is_headline,
+    is_parked,
     is_reading,
     is_visible,
     marks_of,
@@ -42,12 +44,22 @@ _FLOATING = 72  # Scene units: the largest button or badge that floats over an a
 def overlaps(scene: Scene) -> Iterator[Finding]:
     levels = _levels(scene)
     reading = [layer for layer in scene.layers if is_reading(layer)]
+    layers = {layer.element.id: layer for layer in scene.layers}
     told: set[frozenset[str]] = set()
     for findings in (_text_on_text(scene, reading, levels), _text_and_paint(scene, reading, levels), _siblings(scene)):
         for finding in findings:
-            if (pair := frozenset(finding.elements)) not in told:
+            if (pair := frozenset(finding.elements)) not in told and not _is_staged(
+                scene, *map(layers.__getitem__, finding.elements)
+            ):
                 told.add(pair)
                 yield finding
+
+
+def _is_staged(scene: Scene, one: Layer, other: Layer) -> bool:
+    """On a slide: a master's own design, things that take turns in one place, and things that are out of sight."""
+    if any(layer.element.drawn.animated or is_parked(scene, layer) for layer in (one, other)):
+        return True
+    return is_furniture(scene, one) and is_furniture(scene, other)
 
 
 def _levels(scene: Scene) -> list[int]:
@@ -211,11 +223,13 @@ def _shows_edge(scene: Scene, layer: Layer, other: Layer, covered: list[Point]) 
 
 
 def _is_solid(layer: Layer) -> bool:
-    return layer.fill is not None and layer.opacity * layer.fill.alpha >= 0.5
+    return layer.fill is not None and layer.opacity * layer.fill.alpha >= 0.5 and layer.element.drawn.form != "free"
 
 
 def _hides(layer: Layer) -> bool:
     """An app's containers are often clear, and only drawn filled, so they hide nothing unless they state a colour."""
+    if layer.element.drawn.form == "free" or (layer.kind == "table" and layer.lines and not layer.stated):
+        return False
     if layer.kind in CONTAINER_KINDS and not layer.stated:
         return False
     return layer.fill is not None and layer.opacity * layer.fill.alpha >= 0.85
@@ -257,6 +271,8 @@ def _keeps_clear(scene: Scene, layer: Layer) -> bool:
         return False
     if layer.lines and layer.fill is None and layer.element.is_text:
         return False
+    if scene.domain == "slide" and (layer.element.is_text or layer.element.parent or is_furniture(scene, layer)):
+        return False  # Labels and callouts are laid over what they explain, and a group is composed by eye.
     return layer.picture or not is_decoration(scene, layer)
 
 
@@ -267,5 +283,5 @@ def _collide(scene: Scene, top: Layer, bottom: Layer, share: float) -> bool:
     if top.kind != bottom.kind and top.kind in ("icon", "image") and scene.domain == "ui":
         return not (max(top.box[2:]) <= _FLOATING * scene.unit and top.box.area < bottom.box.area / 4)
     if is_decoration(scene, top) and is_decoration(scene, bottom):  # An inset or a sticker is layered on purpose.
-        return share > 0.25 and smaller > larger / 3
+        return share > 0.25 and smaller > larger / (2 if scene.domain == "slide" else 3)
     return True

@@ -7,6 +7,7 @@ from layloom.render.scene import Layer, Scene
 _QUOTES = "\"'\u2018\u2019\u201c\u201d\u201e "
 _FAINT = 0.3  # Opacity up to which words are a texture.
 _HEADLINE = 28
+_MARGIN = 0.15  # Of a slide's height.
 _DISPLAY = 100  # Scene units: type a quarter as tall as the canvas's shorter side is a picture more than a message.
 
 
@@ -49,6 +50,20 @@ def is_decoration(scene: Scene, layer: Layer) -> bool:
     if layer.kind in ("shape", "group") or layer.kind in BACKGROUND_KINDS:
         return True
     return layer.picture and scene.domain in ("graphic", "slide")
+
+
+def is_furniture(scene: Scene, layer: Layer) -> bool:
+    """What a slide has from its master: art, and footers that are meant to be quiet."""
+    if scene.domain != "slide" or not layer.element.locked:
+        return False
+    is_marginal = not _MARGIN < layer.box.center_y / scene.page.height < 1 - _MARGIN
+    return is_marginal or layer.element.id.startswith(("master.", "layout."))
+
+
+def is_parked(scene: Scene, layer: Layer) -> bool:
+    """Beside a slide, where nothing else that is wrong with it can be seen."""
+    left, top, right, bottom = scene.edges[layer.index]
+    return scene.domain == "slide" and bool(min(right, bottom, scene.page.width - left, scene.page.height - top) <= 0)
 
 
 def marks_of(layer: Layer) -> list[Rect]:

@@ -70,6 +70,7 @@ class Drawing(Struct, frozen=True, omit_defaults=True):
     stroke: Hex | None = None
     rising: bool = False  # A line runs from the bottom left, not the top left.
     connects: tuple[str, ...] = ()  # The elements that a line is attached to.
+    animated: bool = False  # It enters or leaves during the show, so it may share its place.
 
 
 PLAIN_DRAWING = Drawing()

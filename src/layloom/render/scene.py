@@ -19,6 +19,8 @@ _MAX_DEPTH = 24  # Translucent layers to look through. This bounds the work on a
 _COLUMNS, _MAX_ROWS = 8, 4
 _HEIGHTS = tuple((3 * column % _COLUMNS + 0.5) / _COLUMNS for column in range(_COLUMNS))  # Each level is met once.
 _VERSION_SLACK = 1.02  # Releases of one font differ by this much, and editors fit boxes to the pixel.
+_FRAME_LEEWAY = {True: 0.03, False: 0.1}  # On a slide, by whether the widths of its font are known.
+_CLEAR = Color(0, 0, 0, 0)  # The fill of what has only an outline.
 _WIDE_LEEWAY = 0.4  # A condensed face may be this much narrower than an ordinary one.
 
 
@@ -65,6 +67,8 @@ class Layer:
         if self.rotation:
             x, y = self.turn(x, y, -1)
         left, top, width, height = self.box
+        if self.element.drawn.form == "ellipse" and width and height:
+            return math.hypot((x - left) / width - 0.5, (y - top) / height - 0.5) <= 0.5
         return left <= x <= left + width and top <= y <= top + height
 
     @cached_property
@@ -155,15 +159,16 @@ class Scene:
     def _composite(self, stack: list[Layer], paints: list[Color | None]) -> Sample:
         color, guessed, rough = self.canvas, False, False
         for layer, paint in zip(stack, paints, strict=True):
-            if paint is None:
+            if paint is None or paint == _CLEAR:
                 continue
             color = paint.over(color, layer.opacity)
             real = self.swatch(layer) is not None
             unknown = not layer.stated and not real and (layer.picture or paint.alpha < 1)
+            unknown |= layer.element.drawn.form == "free" and not layer.lines  # It may not reach this point.
             if unknown and layer.opacity >= 0.3:
                 guessed = True
             elif paint.alpha * layer.opacity >= 0.7:
-                guessed, rough = False, layer.picture and not real
+                guessed, rough = False, (layer.picture and not real) or layer.element.drawn.blend
         return Sample(color, guessed, rough)
 
     def _layer(self, index: int, element: Element) -> Layer:
@@ -171,6 +176,8 @@ class Scene:
         fill = stated or palette.default_fill(
             element, self.domain, self._kinds.get(element.parent or ""), self._buttons
         )
+        if element.drawn.hollow or (element.drawn.stroke and not stated and not element.image):
+            stated = fill = _CLEAR
         opacity = element.opacity if isinstance(element.opacity, int | float) else 1
         rotation, picture = (element.rotation or 0) % 360, palette.is_picture(element)
         layer = Layer(
@@ -204,6 +211,10 @@ def spill(label: Element, lines: Sequence[Line]) -> tuple[float, float]:
         return 0, 0
     box, hair = label.rect, 0.25 * lines[0].size
     across, down = max(line.width for line in lines) - box.width, lines[-1].baseline - box.bottom
+    if frame := label.text_frame:
+        down = max(max(line.baseline - box.bottom, box.y - line.letters.y) for line in lines)
+        if "fill" not in label.extra and not label.drawn.stroke:  # With no edge to cross, a lone line is where it is.
+            across, down = across * frame.wrap, down * (len(lines) > 1)
     return across if across > hair else 0, down if down > hair else 0
 
 
@@ -212,7 +223,11 @@ def _forgiven(label: Element, fonts: FontBook) -> tuple[Element, list[Line]]:
     lines = set_lines(label, fonts)
     if not any(spill(label, lines)):
         return label, lines
-    if font_of(label, fonts).substituted:
+    if label.text_frame:
+        most = _FRAME_LEEWAY[fonts.knows_widths(label.font)]
+        smaller = (label.replace(font_size=lines[0].size * (1 - most * step / 2)) for step in (1, 2))
+        attempts = [(attempt, set_lines(attempt, fonts)) for attempt in smaller]
+    elif font_of(label, fonts).substituted:
         size, pitch = lines[0].size, lines[0].slot.height
         # The box was made for the real font. If it has a line for each word yet cannot hold one, that font is narrower.
         has_lines = pitch * len((label.text or "").split()) < 1.2 * label.rect.height

@@ -14,6 +14,7 @@ from layloom.typography.defaults import (
     GENERIC_FAMILIES,
     SAMPLE,
     default_faces,
+    has_same_widths,
     stand_ins,
     usual_width,
 )
@@ -67,6 +68,11 @@ class FontBook:
     def has(self, family: str) -> bool:
         return not self.resolve(family).substituted
 
+    def knows_widths(self, family: str | None) -> bool:
+        """Whether a slide's text in this family is measured at its own widths, or within about 2% of them."""
+        match, key = self.resolve(family), _key((family or "")[:_MAX_NAME])
+        return not match.substituted or has_same_widths(key, match.family) or usual_width(key) is not None
+
     def weights(self, family: str) -> tuple[int, ...]:
         """The weights that the family, or its substitute, really has. A variable range is given in hundreds."""
         faces = self._faces(_key(self.resolve(family).family))
@@ -101,8 +107,8 @@ class FontBook:
 
     def _size_adjust(self, family: str | None) -> float:
         """The scale at which a missing family's stand-in sets text as wide as that family does, if that is known."""
-        match = self.resolve(family)
-        if not match.substituted or not (width := usual_width(_key((family or "")[:_MAX_NAME]), match.family)):
+        match, key = self.resolve(family), _key((family or "")[:_MAX_NAME])
+        if not match.substituted or has_same_widths(key, match.family) or not (width := usual_width(key)):
             return 1.0
         sans, stand_in = (sum(font.advances(SAMPLE)) for font in (self.resolve(DEFAULT_SANS).font, match.font))
         return width * sans / stand_in if stand_in else 1.0

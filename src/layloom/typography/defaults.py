@@ -81,10 +81,13 @@ def leeway(name: str) -> float:
     return 0.15 if re.search(_NARROW, name.casefold()) else 0.03
 
 
-def usual_width(key: str, stand_in: str) -> float | None:
-    """How wide the missing font with this lookup key sets text, if that is known and its stand-in does not match it."""
-    if any(stand_in in families and re.search(pattern, key) for pattern, families in _SAME_WIDTHS.items()):
-        return None
+def has_same_widths(key: str, stand_in: str) -> bool:
+    is_variant = re.search("black|narrow|condensed|rounded", key)
+    return not is_variant and any(stand_in in own and re.search(pattern, key) for pattern, own in _SAME_WIDTHS.items())
+
+
+def usual_width(key: str) -> float | None:
+    """How wide the missing font with this lookup key sets text, if that is known."""
     return next((width for pattern, width in _WIDTHS.items() if re.search(pattern, key)), None)
 
 

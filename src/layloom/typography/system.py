@@ -20,7 +20,7 @@ def system_faces() -> list[Face]:
     stamps = {root: Path(root).stat().st_mtime_ns for folder in folders for root, _, _ in os.walk(folder)}
     if not stamps:
         return []
-    path = Path(os.environ.get("XDG_CACHE_HOME") or _home() / ".cache", "layloom", "fonts.json")
+    path = cache_folder() / "fonts.json"
     with contextlib.suppress(OSError, msgspec.DecodeError):
         index = msgspec.json.decode(path.read_bytes(), type=_Index)
         if index.stamps == stamps:
@@ -33,6 +33,10 @@ def system_faces() -> list[Face]:
         draft.write_bytes(msgspec.json.encode(_Index(stamps, faces)))
         draft.replace(path)
     return faces
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or _home() / ".cache", "layloom")
 
 
 def _folders() -> list[Path]:

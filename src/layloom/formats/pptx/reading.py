@@ -79,7 +79,7 @@ class Reader:
         if not sheet.is_slide:
             art = (item._replace(element=item.element.replace(locked=True)) for item in items)
             return [locked if _is_art(item.node) else item for item, locked in zip(items, art, strict=True)]
-        return [_connected(item, ids) for item in items]
+        return _animated([_connected(item, ids) for item in items], sheet, ids)
 
     def _walk(self, shapes: ShapeReader, group: Node, space: Space, ids: "_Ids") -> Iterator[Item]:
         sheet = shapes.sheet
@@ -162,6 +162,18 @@ def _connected(item: Item, ids: _Ids) -> Item:
     if not (connects := tuple(name for name in ends if name)):
         return item
     return item._replace(element=item.element.replace(drawing=structs.replace(item.element.drawn, connects=connects)))
+
+
+def _animated(items: list[Item], slide: Sheet, ids: _Ids) -> list[Item]:
+    """Text that only builds up by paragraphs is left unmarked, as it takes the place of nothing."""
+    effects = (node for node in slide.root.iter(f"{P}cTn") if node.get("presetClass") in ("entr", "exit"))
+    targets = (target for effect in effects for target in effect.iter(f"{P}spTgt") if not len(target))
+    names: set[object] = {ids.by_number.get(target.get("spid", "")) for target in targets} - {None}
+    for place, item in enumerate(items):
+        if (element := item.element).id in names or element.parent in names:
+            names.add(element.id)
+            items[place] = item._replace(element=element.replace(drawing=structs.replace(element.drawn, animated=True)))
+    return items
 
 
 def _with_roles(items: list[Item], canvas: Rect) -> list[Item]:
