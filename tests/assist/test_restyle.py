@@ -4,7 +4,7 @@ import layloom
 from layloom.api.models import proposer_for
 from layloom.assist.fill import fill_page
 from layloom.assist.opening import Request
-from layloom.document import Assets, Brand
+from layloom.document import Assets, Brand, parse_color
 from layloom.typography import font_book
 
 CARD = {
@@ -32,6 +32,13 @@ def test_restyling_stays_inside_the_brand_and_legible(seed):
     assert {e.color for e in page.elements if not e.locked} <= set(COLORS)
     assert {page["head"].font, page["when"].font} <= {"Oswald", "Raleway", "Montserrat"}
     assert not layloom.check(page)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_surface_under_a_logo_stays_dark(seed):
+    logo = {"id": "mark", "type": "shape", "box": [700, 520, 60, 60], "image": "white.png", "keep_aspect": True}
+    page = layloom.fill(CARD | {"elements": [*CARD["elements"], logo]}, mask="color", seed=seed)[0].page
+    assert parse_color(page["band"].color).contrast(parse_color("white")) > 7
 
 
 def test_a_pair_of_fonts_is_for_headings_and_body_even_if_not_at_hand():

@@ -1,6 +1,6 @@
 """Deciding colours. The model proposes; these rules keep to a small palette, with every text legible."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -18,12 +18,13 @@ from layloom.typography import FontBook
 
 _READABLE = 4.5
 _VISIBLE = 1.15  # The least contrast at which a shape stands apart from what it lies on.
+_SAME_TONE = 1.4  # The most contrast between two colours that the same artwork shows well on.
 _REUSE = 1.5  # The logit that a colour gains from being on the page already.
 _PLAIN = 2.0  # The logit that a grey loses on a poster.
 _PALETTE = 4  # Past this many colours, a new one is much less likely.
 
 
-def decide_colors(chooser: Chooser, fonts: FontBook, assets: Assets) -> None:
+def decide_colors(chooser: Chooser, tones: Mapping[str, str], fonts: FontBook, assets: Assets) -> None:
     """From the bottom up: the largest surfaces, the other surfaces, then the words."""
     for index in chooser.open("opacity"):
         opacity = (
@@ -38,7 +39,10 @@ def decide_colors(chooser: Chooser, fonts: FontBook, assets: Assets) -> None:
             chooser.look()
         for index in group:
             colors, logits = _options(chooser, index)
-            chooser.set(index, color=chooser.draw(colors, logits - 30 * _surface_faults(chooser, index, colors), 1.4))
+            faults = _surface_faults(chooser, index, colors)
+            if tone := tones.get(chooser.elements[index].id):
+                faults += np.maximum(_contrasts(colors, [parse_color(tone)])[:, 0] - _SAME_TONE, 0)
+            chooser.set(index, color=chooser.draw(colors, logits - 30 * faults, 1.4))
     if words := chooser.open("color"):
         chooser.look()
         for index in words:

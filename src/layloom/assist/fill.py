@@ -76,5 +76,5 @@ def _finish(chooser: Chooser, task: Task, rules: Rules, fonts: FontBook, assets:
         if not (tangles := untangling(page, task)):
             break
     chooser.elements = list(shrink_to_fit(with_sizes_of(draft, page), task.page, fonts).elements)
-    decide_colors(chooser, fonts, assets)
+    decide_colors(chooser, task.tones, fonts, assets)
     return chooser.page

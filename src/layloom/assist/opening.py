@@ -101,7 +101,7 @@ def open_fields(page: Page, request: Request, assets: Assets) -> Task:
     order = _reading_order(before) if moved else range(len(after.elements))
     keep: tuple[Relation, ...] = (*_text_order(before, order, moved), *_text_on_shapes(before, moved)) if moved else ()
     keep += (*unreadable_pairs(after, keep, assets), *_centred_labels(after))
-    return Task(after, order, keep, _aspects(before, after, assets), assets)
+    return Task(after, order, keep, _aspects(before, after, assets), assets, _tones(before))
 
 
 def _is_backdrop(element: Element, page: Page) -> bool:
@@ -112,9 +112,9 @@ def _is_backdrop(element: Element, page: Page) -> bool:
 
 
 def _masked(element: Element, names: Collection[str]) -> Element:
-    if "box" in names and not element.is_turned:
+    if "box" in names and not (element.is_turned or element.keep_aspect):
         element = element.replace(box=None)
-    elif "box" in names or "position" in names:  # The model knows what size upright things should be.
+    elif "box" in names or "position" in names:  # The model knows the sizes of neither turned things nor logos.
         element = element.replace(box=(None, None, *element.parts[2:]))
     applies = {name: element.has_field(name) for name in names if name in _DECIDABLE}
     # A mask changes paint that is there. It does not paint what was clear, or recolour a picture.
@@ -167,18 +167,30 @@ def _text_order(page: Page, order: Sequence[int], moved: Collection[str]) -> lis
 
 
 def _text_on_shapes(page: Page, moved: Collection[str]) -> list[Relation]:
-    """Each text with the smallest thing that it lies on."""
+    """Each text, logo or icon with the smallest thing that it lies on."""
     edges = page.edges()
     areas = area(edges)
     is_surface = np.array([not e.is_text and e.is_placed and not _is_backdrop(e, page) for e in page.elements])
     relations = []
     for i, text in enumerate(page.elements):
         under = is_surface[:i] & (intersection(edges[:i], edges[i]) >= 0.85 * areas[i])
-        if text.is_text and under.any():
+        if (text.is_text or text.keep_aspect) and under.any():
             shape = page.elements[int(np.where(under, areas[:i], np.inf).argmin())]
             if text.id in moved or shape.id in moved:
                 relations.append(Relation(shape.id, "contains", text.id))
     return relations
+
+
+def _tones(before: Page) -> dict[str, str]:
+    """The old colours of the surfaces that artwork lies on. It may be a white logo, and is not recoloured."""
+    edges, tones = before.edges(), {}
+    is_surface = np.array([bool(e.color and not e.is_text and not e.image) for e in before.elements])
+    for i, art in enumerate(before.elements):
+        if art.keep_aspect and (art.image or art.kind in ("figure", "group")):
+            under = np.flatnonzero(is_surface[:i] & (intersection(edges[:i], edges[i]) > area(edges[i]) / 2))
+            for top in under[-1:]:
+                tones[before.elements[top].id] = str(before.elements[top].color)
+    return tones
 
 
 def _centred_labels(page: Page) -> list[Relation]:
@@ -192,9 +204,7 @@ def _aspects(before: Page, after: Page, assets: Assets) -> dict[str, float]:
     for old, element in zip(before.elements, after.elements, strict=True):
         if None not in element.parts[2:] or element.kind in BACKGROUND_KINDS:
             continue
-        if element.keep_aspect and old.is_placed and old.rect.area:
-            aspects[element.id] = old.rect.width / old.rect.height
-        elif element.image and (pixels := swatch(assets, element.image)):
+        if element.image and (pixels := swatch(assets, element.image)):
             aspects[element.id] = pixels.width / pixels.height
         elif old.is_placed and old.rect.area and element.kind in {"shape", "icon", *PICTURE_KINDS}:
             aspects[element.id] = old.rect.width / old.rect.height

@@ -173,9 +173,9 @@ class _Tidier:
         page = _without_distant_parents(page)
         bleeding = {e.id for e, out in zip(page.elements, _bleeding(page, 4 * noise, self.margin), strict=True) if out}
         staying = bleeding - set(strayed)
-        thin = {element.id for element in page.elements if element.kind == "shape" or not noise}
+        sized = {e.id for e in page.elements if e.kind == "shape" or e.keep_aspect or not noise}
         while True:
-            elements = (self._opened(e, page, e.id in staying, e.id in thin) for e in page.elements)
+            elements = (self._opened(e, page, e.id in staying, e.id in sized) for e in page.elements)
             rules = Rules(page.with_elements(elements), self.margin, self.gap)
             try:
                 require_feasible(rules)
@@ -184,19 +184,19 @@ class _Tidier:
                 if not ours:
                     raise
                 staying.discard(ours[0])
-                thin.discard(ours[0])
+                sized.discard(ours[0])
             else:
                 return rules
 
-    def _opened(self, element: Element, page: Page, stays: bool, may_be_thin: bool) -> Element:
+    def _opened(self, element: Element, page: Page, stays: bool, may_keep_size: bool) -> Element:
         if element.id in self.locked:
             return element.replace(locked=True)
         if stays:
             return element
-        # A hairline is under the least size that the solver decides, so it keeps its own.
+        # A logo keeps its size, and so does a hairline, which is under the least that the solver decides.
         _, _, width, height = element.rect
-        thin = (may_be_thin and size < LEAST_SIZE * side for size, side in ((width, page.width), (height, page.height)))
-        across, down = thin
+        shares = (width / page.width, height / page.height)
+        across, down = (may_keep_size and (element.keep_aspect or share < LEAST_SIZE) for share in shares)
         return element.replace(box=(None, None, width if across else None, height if down else None))
 
 

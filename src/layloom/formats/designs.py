@@ -1,12 +1,13 @@
 """Loading and saving designs, in the format that a file's extension names."""
 
 import filecmp
+from collections.abc import Iterable
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
 from layloom.document import Assets, Design, InputError, Page, Source, located, page_from_dict, page_to_dict
-from layloom.formats import imports
+from layloom.formats import imports, listing
 from layloom.formats.documents import LINES_SUFFIXES, MAX_BYTES, is_lines, json_line, page_json, parse_json, read_pages
 from layloom.formats.files import STANDARD_STREAM, file_name, read_at_most, reading, write_bytes
 from layloom.render import Tile, contact_sheet, flow, to_png, to_svg
@@ -32,6 +33,8 @@ def load(path: Path, fonts: FontBook) -> Design:
             return import_module(_PATCHED[suffix]).read(source, fonts)
         if suffix == ".xml":
             pages = imports.xml_pages(source.data, path.stem)
+        elif listing.is_listing(source.data):
+            pages = (listing.listing_page(source.data),)
         elif not (pages := imports.json_pages(data := parse_json(source.data), path.stem)):
             return Design((page_from_dict(data),), assets, source)
         return Design(pages, assets, replace(source, imported=True))
@@ -59,6 +62,7 @@ def save(design: Design, path: Path, fonts: FontBook, *, wireframe: bool = False
             raise InputError(f"it holds one page, not {len(design.pages)}; choose a page, or write .jsonl or .png")
         if suffix in _PATCHED and design.source and design.source.path.suffix.lower() == suffix and not wireframe:
             data = import_module(_PATCHED[suffix]).patch(design, fonts)
+            _carry(design.assets.linked, design.assets, path)
         elif suffix == ".pptx":
             data = import_module(_PATCHED[suffix]).create(design, fonts)
         elif suffix == ".pdf":
@@ -85,10 +89,14 @@ def save(design: Design, path: Path, fonts: FontBook, *, wireframe: bool = False
 
 def carry_pictures(page: Page, assets: Assets, document: Path) -> None:
     """A picture's path is relative to its document, so a document saved to another folder takes its pictures along."""
+    _carry((element.image for element in page.elements if element.image), assets, document)
+
+
+def _carry(names: Iterable[str], assets: Assets, document: Path) -> None:
     if document == STANDARD_STREAM:
         return
     folder = document.absolute().parent.resolve()
-    for name in dict.fromkeys(element.image for element in page.elements if element.image):
+    for name in dict.fromkeys(names):
         source = assets.path(name)
         if source is None and name not in assets.embedded:
             continue

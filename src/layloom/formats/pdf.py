@@ -8,8 +8,8 @@ from pathlib import Path
 import typst
 
 from layloom.document import Design, InputError
-from layloom.render import to_svg
-from layloom.typography import DEFAULT_SANS, FontBook, set_lines
+from layloom.render import fonts_drawn, to_svg
+from layloom.typography import DEFAULT_SANS, FontBook
 
 _POINTS = 72 / 96  # A canvas unit is a CSS pixel.
 _LONGEST = 14_400  # Points. Viewers crop a larger page.
@@ -43,8 +43,7 @@ def _shelf(design: Design, fonts: FontBook, characters: str, folder: Path) -> ty
 
     Typst's SVG reader leaves a variable font at its default for weight 400, and that may be a hairline.
     """
-    texts = (e for page in design.pages for e in page.elements if e.text and e.is_placed)
-    used = {font for e in texts for line in set_lines(e, fonts) for _, font, _ in line.runs if font}
+    used = {font for page in design.pages for font in fonts_drawn(page, design.assets, fonts)}
     for family, italic in product({DEFAULT_SANS, *(font.face.family for font in used)}, (False, True)):
         used |= {fonts.resolve(family, weight, italic).font for weight in fonts.weights(family)}
     for number, font in enumerate(sorted(used, key=lambda font: (font.face, font.weight))):

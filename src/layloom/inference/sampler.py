@@ -29,7 +29,6 @@ class Sampling:
     first_draws: int = 64  # For each element before any is placed, which show what is usual for it.
     temperature: float = 0.8
     usual: float = 0.75  # How much of a box's agreement is with the first draws, and not with those beside it.
-    cons: float = 0.5
     weights: Weights = field(default_factory=Weights)
 
 
@@ -69,7 +68,7 @@ def place_boxes(
             context = model.run(tokens, scene.relations)[1]
         candidates = draw(context, who, sampling.draws, sampling.temperature)
         early = first_look[drafts % distinct, np.searchsorted(waiting[0], who)]
-        agreement = (1 - usual) * _agreement(candidates, candidates) + usual * _agreement(candidates, early)
+        agreement = (1 - usual) * agreement_of(candidates, candidates) + usual * agreement_of(candidates, early)
         for i in range(who.shape[1]):  # One by one, as these have not seen each other.
             one, boxes = who[:, i : i + 1], candidates[:, i : i + 1]
             best = (agreement[:, i : i + 1] - box_costs(ordered, sampling.weights, one, boxes, layout, placed)).argmax(
@@ -84,10 +83,10 @@ def place_boxes(
     boxes = layout[drafts, waiting]
     costs = box_costs(ordered, sampling.weights, waiting, boxes[:, :, None], layout, placed).mean((1, 2))
     types = tokens[drafts, waiting, model.schema.column["type"]]
-    return layout, _consensus(boxes, types, first_look, sampling.cons) - costs
+    return layout, consensus(boxes, types, first_look) - costs
 
 
-def _agreement(boxes: Floats, others: Floats) -> Floats:
+def agreement_of(boxes: Floats, others: Floats) -> Floats:
     """[drafts, m, k, 4] and [drafts, m, l, 4] -> the mean IoU [drafts, m, k] with the element's other boxes."""
     return iou(boxes[:, :, :, None], others[:, :, None]).mean(-1)
 
@@ -152,14 +151,14 @@ def _sort_like(scene: Scene, layout: Floats) -> None:
     layout[:, scene.movable] = np.take_along_axis(layout, source[..., None], 1)[:, scene.movable]
 
 
-def _consensus(boxes: Floats, types: Tokens, first_look: Floats, cons: float) -> Floats:
-    """[drafts]: how well each draft's boxes agree with the other drafts', and with the first draws."""
-    with_first = _agreement(boxes[:, :, None], first_look).mean((1, 2))
+def consensus(boxes: Floats, types: Tokens, first_look: Floats, mutual: float = 0.5) -> Floats:
+    """[drafts]: how well each draft's boxes agree with the other drafts' (the share `mutual`) and the first draws."""
+    with_first = agreement_of(boxes[:, :, None], first_look).mean((1, 2))
     if len(boxes) == 1:
         return with_first
     overlaps = iou(boxes[:, None, :, None], boxes[None, :, None]) * (types[:, None, :, None] == types[None, :, None])
     # Each box's best match, both ways, stands in for a one-to-one matching at a fraction of the cost.
     between = overlaps.max(-1).mean(-1)
     between = np.minimum(between, between.T)
-    consensus: Floats = cons * (between.sum(1) - between.diagonal()) / (len(boxes) - 1) + (1 - cons) * with_first
-    return consensus
+    with_others: Floats = (between.sum(1) - between.diagonal()) / (len(boxes) - 1)
+    return mutual * with_others + (1 - mutual) * with_first

@@ -22,6 +22,7 @@ class Task:
     keep: tuple[Relation, ...] = ()  # Inferred from the layout that the page had.
     aspects: Mapping[str, float] = field(default_factory=dict)  # Width over height, by id.
     assets: Assets = field(default_factory=Assets)
+    tones: Mapping[str, str] = field(default_factory=dict)  # By id, a colour whose lightness a new one keeps.
 
     @cached_property
     def planes(self) -> Flags:

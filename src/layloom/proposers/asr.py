@@ -13,10 +13,10 @@ from layloom.fields.order import Ints
 from layloom.inference.asr import BINS, GraphModel, Writer, Writing
 from layloom.inference.chance import choose
 from layloom.inference.costs import Weights, box_costs
-from layloom.inference.sampler import _agreement, _consensus
+from layloom.inference.sampler import agreement_of, consensus
 from layloom.proposers import Draft, Odds, Task
 from layloom.proposers.asr_matrix import Decoding, Graph, decode, require_short, stacked_nodes
-from layloom.proposers.flexdm import FlexDMProposer, _laid_out, _stacked
+from layloom.proposers.flexdm import FlexDMProposer, laid_out, stacked
 from layloom.proposers.plans import side_plans
 from layloom.proposers.scene import Staging
 
@@ -59,7 +59,7 @@ class ASRProposer:
         nodes, matrix = nodes.pick(np.arange(count), order), reordered(matrix, order)
         writing = self.writer.begin(nodes, matrix, self.model.run(nodes, matrix))
         pages, scores = self._write(told, graphs, order, writing, rng)
-        drafts = (_stacked(page.replace(relations=task.page.relations), task) for page in pages)
+        drafts = (stacked(page.replace(relations=task.page.relations), task) for page in pages)
         return list(map(Draft, drafts, scores.tolist()))
 
     def _write(
@@ -68,7 +68,7 @@ class ASRProposer:
         """Arrays are in the page's order, and `order` [drafts, nodes] is that in which each draft is written."""
         page, drafts = task.page, np.arange(len(graphs))[:, None]
         pages, staging = [page] * len(graphs), Staging(task, self.stylist.model.schema)
-        scene = staging.scene(self.stylist._encode(pages), pages[:1])
+        scene = staging.scene(self.stylist.tokens(pages), pages[:1])
         nodes = stacked_nodes(graphs)
         types, placed, layout = nodes.labels[..., TYPE], nodes.placed, np.nan_to_num(nodes.shapes[..., :4])
         opened, drawn = np.flatnonzero(~placed[0]), np.zeros((*order.shape, self.draws, 4), np.float32)
@@ -80,12 +80,12 @@ class ASRProposer:
             for i in untyped:
                 types[i, who[i, 0]], pages[i] = self._with_type(pages[i], who[i, 0], logits[i], rng)
             if untyped:
-                scene = staging.scene(self.stylist._encode(pages), pages)
+                scene = staging.scene(self.stylist.tokens(pages), pages)
             if placed[drafts, who].all():
                 continue
             ranges = np.stack([own.room.ranges(node) for own, node in zip(graphs, who[:, 0], strict=True)])
             drawn[drafts, who] = boxes = self._draw(writing, types[drafts, who][:, 0], ranges, rng)[:, None]
-            merit = _agreement(boxes, boxes) - box_costs(scene, self.weights, who, boxes, layout, placed)
+            merit = agreement_of(boxes, boxes) - box_costs(scene, self.weights, who, boxes, layout, placed)
             layout[drafts, who], placed[drafts, who] = boxes[drafts, 0, merit.argmax(-1)], True
             for own, node, edges in zip(graphs, who[:, 0], layout, strict=True):
                 own.room.place(node, edges[node].tolist())
@@ -93,17 +93,17 @@ class ASRProposer:
             return pages, np.zeros(len(pages))
         boxes, everyone = layout[:, opened], np.tile(opened, (len(pages), 1))
         costs = box_costs(scene, self.weights, everyone, boxes[:, :, None], layout, placed).mean((1, 2))
-        return list(map(_laid_out, pages, layout)), _consensus(boxes, types[:, opened], drawn[:, opened], 1) - costs
+        return list(map(laid_out, pages, layout)), consensus(boxes, types[:, opened], drawn[:, opened], 1) - costs
 
     def _with_type(self, page: Page, index: int, logits: Floats, rng: np.random.Generator) -> tuple[int, Page]:
         """A new node's type: one of its domain's that suits what is given of it."""
         types = self.model.config.types
         usual = types.domains[types.domain(page)]
-        suitable = np.array(self.stylist.model.schema.label("type").labels)[self.stylist._fitting_types(page, index)]
+        suitable = np.array(self.stylist.model.schema.label("type").labels)[self.stylist.fitting_types(page, index)]
         allowed = np.isin(types.labels, [kind for kind in usual if kind in suitable] or usual)
         number = int(choose(np.where(allowed, logits[1:], _BANNED), self.temperature, rng))
         elements = list(page.elements)
-        elements[index] = self.stylist._typed(elements[index], types.labels[number], page)
+        elements[index] = self.stylist.typed(elements[index], types.labels[number], page)
         return number + 1, page.with_elements(elements)
 
     def _draw(self, writing: Writing, types: Ints, ranges: Floats, rng: np.random.Generator) -> Floats:

@@ -46,10 +46,10 @@ class FlexDMProposer:
             pages = self._choose_types(staging, count, rng)
         if all(element.is_placed for element in task.page.elements):
             return [Draft(pages[i % len(pages)], 0.0) for i in range(count)]
-        tokens = np.repeat(self._encode(pages), count // len(pages), axis=0)
+        tokens = np.repeat(self.tokens(pages), count // len(pages), axis=0)
         layouts, scores = place_boxes(self.model, tokens, staging.scene(tokens, pages), self.sampling, rng)
-        drafts = (_laid_out(pages[i % len(pages)], layout) for i, layout in enumerate(layouts))
-        return [Draft(_stacked(page, task), float(score)) for page, score in zip(drafts, scores, strict=True)]
+        drafts = (laid_out(pages[i % len(pages)], layout) for i, layout in enumerate(layouts))
+        return [Draft(stacked(page, task), float(score)) for page, score in zip(drafts, scores, strict=True)]
 
     def odds(self, page: Page) -> Odds:
         schema = self.model.schema
@@ -63,7 +63,7 @@ class FlexDMProposer:
                 return (), np.zeros(0)
             if domain not in outputs:
                 viewed = page.replace(domain=domain)
-                tokens = self._encode([viewed])
+                tokens = self.tokens([viewed])
                 staging = Staging(Task(viewed, range(len(page.elements))), schema)
                 staging.number(tokens)
                 outputs[domain] = self.model.run(tokens, staging.relations)[0][0]
@@ -80,7 +80,7 @@ class FlexDMProposer:
 
         return of
 
-    def _encode(self, pages: Sequence[Page]) -> Tokens:
+    def tokens(self, pages: Sequence[Page]) -> Tokens:
         """[pages, elements, columns]. Text with no `align` is drawn from the left, so the network is told that."""
         seen = [
             page.with_elements(
@@ -95,13 +95,13 @@ class FlexDMProposer:
         page, schema = staging.task.page, self.model.schema
         labels, column = schema.label("type").labels, schema.column["type"]
         untyped = [i for i, element in enumerate(page.elements) if element.type is None]
-        tokens = np.repeat(self._encode([page]), count, axis=0)
+        tokens = np.repeat(self.tokens([page]), count, axis=0)
         is_text = np.isin(labels, list(TEXT_KINDS))
         for group in np.array_split(untyped, min(len(untyped), _TYPE_PASSES)):
             staging.number(tokens)
             logits = self.model.run(tokens, staging.relations)[0][..., schema.outputs["type"]]
             for i in group:
-                fitting = np.tile(self._fitting_types(page, i), (count, 1))
+                fitting = np.tile(self.fitting_types(page, i), (count, 1))
                 types = tokens[..., column] - FIRST
                 if "title" in labels and page.effective_domain != "document":
                     fitting[(types == labels.index("title")).any(1), labels.index("title")] = False
@@ -115,13 +115,13 @@ class FlexDMProposer:
                 tokens[:, i, column] = choose(np.where(fitting, wished, -1e9), 0.8, rng) + FIRST
         return [
             page.with_elements(
-                e if e.type is not None else self._typed(e, labels[token - FIRST], page)
+                e if e.type is not None else self.typed(e, labels[token - FIRST], page)
                 for e, token in zip(page.elements, draft[:, column], strict=True)
             )
             for draft in tokens
         ]
 
-    def _fitting_types(self, page: Page, index: int) -> Flags:
+    def fitting_types(self, page: Page, index: int) -> Flags:
         """[types]: those of the page's domain that suit what is given of the element."""
         schema, element = self.model.schema, page.elements[index]
         kinds = set(schema.domains[known_domain(schema, page)].types)
@@ -137,7 +137,7 @@ class FlexDMProposer:
                 kinds = kinds & suitable or kinds
         return np.isin(schema.label("type").labels, list(kinds))
 
-    def _typed(self, element: Element, kind: str, page: Page) -> Element:
+    def typed(self, element: Element, kind: str, page: Page) -> Element:
         """Give a type, and open those of its fields that the domain's designs, or this one's elements, have."""
         typed, schema = element.replace(type=kind), self.model.schema
         if typed.is_text:
@@ -149,7 +149,7 @@ class FlexDMProposer:
         return typed.replace(**{name: None for name in own if name in usual and getattr(typed, name) is UNSET})
 
 
-def _laid_out(page: Page, edges: Floats) -> Page:
+def laid_out(page: Page, edges: Floats) -> Page:
     boxes = (np.hstack([edges[:, :2], edges[:, 2:] - edges[:, :2]]) * np.array([page.width, page.height] * 2)).tolist()
     return page.with_elements(map(_placed, page.elements, map(Rect._make, boxes)))
 
@@ -164,7 +164,7 @@ def _placed(element: Element, seen: Rect) -> Element:
     return element.replace(box=(x, y, width, height))
 
 
-def _stacked(page: Page, task: Task) -> Page:
+def stacked(page: Page, task: Task) -> Page:
     """New elements of which nothing was said trade places in the list: artwork from large to small, then the words."""
     named = {name for relation in task.page.stated for name in (relation.a, relation.b)}
     named |= {element.parent for element in task.page.elements if element.parent}

@@ -34,7 +34,7 @@ def layering(page: Page, task: Task) -> tuple[Flags, Flags]:
     """
     kinds = np.array([element.kind for element in page.elements])
     is_text = np.array([element.is_text for element in page.elements])
-    holder = np.array([element.kind in _HOLDERS for element in page.elements])
+    holder = np.array([element.kind in _HOLDERS and not element.keep_aspect for element in page.elements])
     backdrop = np.array([element.kind in BACKGROUND_KINDS for element in page.elements])
     may_hold = holder[:, None] & (kinds[:, None] != kinds)
     may_cross = backdrop[:, None] | backdrop
@@ -44,7 +44,10 @@ def layering(page: Page, task: Task) -> tuple[Flags, Flags]:
         # Artwork is layered freely, but text lies only on what is painted before it. New elements can trade places.
         new = np.array([element.type is None for element in task.page.elements])
         may_hold &= np.tri(len(kinds), k=-1, dtype=bool).T | (new[:, None] & new)
-        may_cross |= ~is_text[:, None] & ~is_text & ((kinds == "shape")[:, None] | (kinds == "shape"))
+        # A logo or a diagram must be seen whole, and on a slide even a plain shape is content.
+        free = ~is_text & [not e.keep_aspect for e in page.elements]
+        if page.effective_domain == "graphic":
+            may_cross |= free[:, None] & free & ((kinds == "shape")[:, None] | (kinds == "shape"))
     contains, apart = task.planes[CONTAINS], task.apart
     return (may_hold & ~apart) | contains, may_cross & ~apart & ~contains & ~contains.T
 
