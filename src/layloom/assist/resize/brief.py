@@ -9,14 +9,13 @@ import numpy as np
 
 from layloom.assist.resize.canvases import Insets
 from layloom.assist.resize.change import Change
-from layloom.assist.resize.grouping import is_backdrop
+from layloom.assist.resize.grouping import drawings, is_backdrop
 from layloom.assist.resize.parts import Part, Placement, Spot, Words, X, Y, clipped, read_parts
+from layloom.assist.riders import rigid_groups
 from layloom.assist.textboxes import least_size
 from layloom.document import Assets, InputError, Page, Rect
 from layloom.render.scene import NO_ASSETS
 from layloom.typography import FontBook
-
-_FOOTER = 0.13  # Of a slide's height.
 
 
 @dataclass(frozen=True)
@@ -52,22 +51,24 @@ class Brief:
     @cached_property
     def backdrops(self) -> Placement:
         """What no draft decides: backgrounds, locked elements, and whatever is not seen."""
-        placement = {}
-        for part in self.parts:
-            if is_backdrop(part, self.parts, self.page):
-                placement[part] = self._backdrop(part)
-            elif part.element.locked or (part.is_idle and not part.element.parent):
-                placement[part] = self.change.pinned(part, may_stretch=self.in_deck or part.is_idle)
+        placement = {part: self._backdrop(part) for part in self.parts if is_backdrop(part, self.parts, self.page)}
+        groups = rigid_groups(self.page)
+
+        def is_pinned(part: Part) -> bool:
+            is_locked = groups.get(part.element.id, part.element).id in locked or part.element.id in locked
+            return part not in placement and (is_locked or (part.is_idle and not part.element.parent))
+
+        locked = {part.element.id for part in self.parts if part.element.locked}
+        for members in drawings(list(filter(is_pinned, self.parts)), groups, self.change, by_nearness=self.in_deck):
+            placement |= self.change.pinned(members, may_stretch=self.in_deck or members[0].is_idle)
         return placement
 
     @cached_property
     def furniture(self) -> list[Part]:
-        """A slide's title and footers, which go to the same place on every slide."""
-        if not self.in_deck:
-            return []
-        foot = (1 - _FOOTER) * self.page.height
-        texts = [part for part in self.parts if part.element.is_text and part not in self.backdrops]
-        return [part for part in texts if part.element.kind == "title" or part.box.y > foot]
+        """A slide's title, which goes to the same place on every slide."""
+        titles = [part for part in self.parts if part.element.kind == "title" and part not in self.backdrops]
+        titles = [part for part in titles if self.in_deck and not part.element.parent and part.role != "art"]
+        return sorted(titles, key=lambda part: -(part.element.font_size or 0))[:1]
 
     @cached_property
     def content(self) -> list[Part]:

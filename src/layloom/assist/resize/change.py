@@ -1,13 +1,14 @@
 """The change from one canvas to another, and where it takes a box that is considered alone."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from layloom.assist.resize.canvases import Canvas
-from layloom.assist.resize.parts import Part, Spot, X, Y, end, from_edges
+from layloom.assist.resize.parts import Part, Placement, X, Y, bounds_of, end, from_edges
 from layloom.document import Rect
 
 _RIM = 0.1  # Of the old canvas's shorter side. Distances from an edge up to this are scaled, and never stretched.
@@ -65,30 +66,38 @@ class Change:
         x, y = (self._start(box, scale, axis) for axis in (X, Y))
         return Rect(x, y, box.width * scale, box.height * scale)
 
-    def pinned(self, part: Part, *, may_stretch: bool = True, scale: float | None = None) -> Spot:
-        """Its place by its own box and the two canvases alone, so that it is the same on every page that shows it."""
-        scale, bounds = scale or self.safe_fit, part.box.rotated(part.rotation)
-        if part.stretches and may_stretch:
-            return part.filling(self._ruled(bounds), self.safe_fit)
-        spanned = [self.stretch[axis] for axis in (X, Y) if part.spans(axis)]
+    def pinned(self, members: Sequence[Part], *, may_stretch: bool = True, scale: float | None = None) -> Placement:
+        """One drawing's place, by its own bounds and the two canvases alone: the same on every page that shows it."""
+        scale, bounds = scale or self.safe_fit, bounds_of(part.box.rotated(part.rotation) for part in members)
+        if may_stretch and len(members) == 1 and self.is_field(members[0]):
+            return {members[0]: members[0].filling(self._ruled(bounds), self.safe_fit)}
+        bleeds = [any(part.bleeds[side] for part in members) for side in range(4)]
+        spanned = [self.stretch[axis] for axis in (X, Y) if bleeds[axis] and bleeds[axis + 2]]
         if len(spanned) == 2 or (spanned and may_stretch):
-            return self._covering(part, bounds, max(spanned))
-        return part.scaled(scale, bounds, *self.anchored(bounds, scale)[:2])
+            scale = max(spanned)
+            corner = self._covering(bleeds, bounds, scale)
+        else:
+            corner = list(self.anchored(bounds, scale)[:2])
+        return {part: part.scaled(scale, bounds, *corner) for part in members}
 
-    def _covering(self, part: Part, bounds: Rect, scale: float) -> Spot:
+    def is_field(self, part: Part) -> bool:
+        """A surface large enough to be part of the page, and not of a drawing."""
+        return part.stretches and (max(part.seen[2:]) > _NEAR * self.side or sum(part.bleeds) > 1)
+
+    def _covering(self, bleeds: Sequence[bool], bounds: Rect, scale: float) -> list[float]:
         """Art that ran from edge to edge still does. Along another edge, it slides out so as to show no more."""
         corner = []
         for axis in (X, Y):
             length, spare = bounds[axis + 2] * scale, self.new.rect[axis + 2] - self.old[axis + 2] * scale
-            if part.spans(axis):
+            if bleeds[axis] and bleeds[axis + 2]:
                 corner.append(bounds[axis] * scale + spare / 2)
-            elif part.bleeds[axis] and spare < 0:
+            elif bleeds[axis] and spare < 0:
                 corner.append(self.line(end(bounds, axis), axis) - length)
-            elif part.bleeds[axis + 2] and spare < 0:
+            elif bleeds[axis + 2] and spare < 0:
                 corner.append(self.line(bounds[axis], axis))
             else:
                 corner.append(self._start(bounds, scale, axis))
-        return part.scaled(scale, bounds, *corner)
+        return corner
 
     def _ruled(self, box: Rect) -> Rect:
         """Stretched, except that a rule keeps its weight."""

@@ -34,7 +34,7 @@ def flowed(brief: Brief, base: Setting, fixed: Placement) -> Iterator[tuple[Plac
             continue
         readings.add(reading)
         scale = min(change.even, _SCENERY * change.safe_fit)
-        scenery = {part: change.pinned(part, scale=scale) for part in grouping.scenery}
+        scenery = grouping.placed_scenery(scale)
         content = cutter(grouping.blocks, change.old)
         before, after = _rooms(brief, fixed | scenery, [part for block in grouping.blocks for part in block.parts()])
         is_titled = any(part.element.kind == "title" for part in brief.furniture)

@@ -1,15 +1,15 @@
 """From a page's parts to the things that a designer would move: what lies on what, and what goes with what."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
 from layloom.assist.resize.blocks import Block, Piece, Surface, Text
 from layloom.assist.resize.change import Change
-from layloom.assist.resize.parts import FAINT, Part, X, Y, clipped, grown
+from layloom.assist.resize.parts import FAINT, Part, Placement, X, Y, clipped, grown
 from layloom.assist.resize.stacks import Frame, Ridden
 from layloom.assist.riders import rigid_groups
-from layloom.document import Page, Rect
+from layloom.document import Element, Page, Rect
 from layloom.document.geometry import Floats, area, intersection
 from layloom.document.kinds import BACKGROUND_KINDS
 
@@ -38,6 +38,10 @@ class Grouping:
         for part, holder in zip(parts, self._holders(parts), strict=True):
             self._held.setdefault(holder, []).append(part)
         self.blocks = self._blocks_on(None, 0)
+
+    def placed_scenery(self, scale: float) -> Placement:
+        pieces = drawings(self.scenery, rigid_groups(self._page), self._change, by_nearness=False)
+        return {part: spot for own in pieces for part, spot in self._change.pinned(own, scale=scale).items()}
 
     def _is_scenery(self, part: Part, parts: Sequence[Part]) -> bool:
         """A watermark, or art at the canvas's edge that is not the subject, nor a piece of other art."""
@@ -180,6 +184,21 @@ def is_backdrop(part: Part, parts: Sequence[Part], page: Page) -> bool:
         return True
     over = (other for other in parts[part.layer.index + 1 :] if not other.is_idle and not other.element.locked)
     return part.element.kind != "group" and any(not all(other.bleeds) for other in over)
+
+
+def drawings(
+    parts: Sequence[Part], groups: Mapping[str, Element], change: Change, *, by_nearness: bool
+) -> list[list[Part]]:
+    """Parts that are pinned as one: a rigid group's and, `by_nearness`, the loose strokes of one layout's drawing."""
+    rows = {part.element.id: row for row, part in enumerate(parts)}
+    pairs = [(rows[name], rows[group.id]) for name, group in groups.items() if name in rows and group.id in rows]
+    if by_nearness and parts:
+        edges = _edges(grown(part.seen, _REACH * change.side) for part in parts)
+        is_stroke = np.array([not (change.is_field(p) or p.is_read or p.spans(X) or p.spans(Y)) for p in parts])
+        owners = np.array([part.element.id.rpartition(".")[0] for part in parts])
+        near = (intersection(edges[:, None], edges) > 0) & (owners[:, None] == owners) & is_stroke & is_stroke[:, None]
+        pairs += map(tuple, np.argwhere(np.triu(near, 1)).tolist())
+    return [list(block.parts()) for block in _merged([Piece([part]) for part in parts], pairs)]
 
 
 def _may_be_card(part: Part) -> bool:

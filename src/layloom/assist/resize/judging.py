@@ -15,6 +15,7 @@ from layloom.document import Rect
 from layloom.document.geometry import Floats, area, intersection
 
 Traits = dict[str, float]
+_MEASURE = 20  # Ems: a paragraph with shorter lines is harder to read.
 _NEIGHBOURS = 0.1  # Of the old shorter side: things this near belong together.
 
 
@@ -69,21 +70,24 @@ class Judge:
         scales = np.array([placement[part].scale for part, _ in self._texts])
         before = np.array([words.size for _, words in self._texts])
         after, (floor, lift) = before * scales, self._brief.floor
-        lines, strays = [], []
+        lines, strays, cramped = [], [], []
         for (part, words), scale in zip(self._texts, scales, strict=True):
             width = placement[part].box.width / scale
             block = words.wrapped(width) if width < 0.999 * words.width else None
             lines.append(np.log(max(len(block.spans) / words.lines, 1)) if block else 0)
             is_broken_by_hand = 1 < words.paragraphs == words.lines and not part.element.text_frame
             strays.append(bool(block) and is_broken_by_hand and lines[-1] > 0)
+            is_long = block is not None and len(block.spans) > 3
+            cramped.append(max(np.log(min(_MEASURE * words.size, words.width) / max(width, 1e-9)), 0) * is_long)
         larger, alike = before[:, None] > 1.15 * before, np.abs(before[:, None] / before - 1) < 0.01
         uneven = np.log(after[:, None] / after)
         return {
             "type_size": float(self._reading @ np.log(scales / self._change.even)),
             "too_small": float(self._reading @ np.maximum(np.log(np.minimum(floor, before * lift) / after), 0)),
             "more_lines": float(self._reading @ lines),
+            "short_lines": float(self._reading @ cramped),
             "ragged": float(self._reading @ strays),
-            "hierarchy": float(np.maximum(0.05 - uneven, 0)[larger].max(initial=0)),
+            "hierarchy": float(_shares(before) @ (np.maximum(0.05 - uneven, 0) * larger).max(axis=1)) * 2,
             "uneven": float(self._reading @ (np.abs(uneven) * alike).max(axis=1)),
         }
 

@@ -65,6 +65,7 @@ def drafts(brief: Brief, title_sizes: Mapping[str, float]) -> Iterator[Draft]:
             continue
         seen.add(key)
         traits = judge.traits(placement, turns) | {method: 1.0}
+        traits["title_moved"] = float(method == "fit" and bool(brief.furniture))
         clashes = len(broken(as_page(placement, brief))) if brief.page.stated else 0
         yield Draft(method, placement, traits, score(traits) - _RELATION_COST * clashes)
 

@@ -79,6 +79,11 @@ def _stands_alone(row: Stack, change: Change) -> bool:
     minor = [block for block in row.blocks if not block.has_words and block.bounds.width < largest / 4]
     if row.tiled:
         return not any(isinstance(block, Surface) and block.part is None for block in row.blocks) and not minor
+    worded = [block.has_words for block in row.blocks]
+    if (
+        len(worded) == 3 and worded == [True, False, True] and isinstance(row.blocks[1], Piece)
+    ):  # A figure and its labels.
+        return len(row.blocks[1].members) == 1
     return not any(block.bounds.width < 0.12 * row.bounds.width for block in minor)
 
 

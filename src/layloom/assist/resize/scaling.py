@@ -39,7 +39,7 @@ def scaled_to_fit(brief: Brief) -> Placement:
 def spread(brief: Brief, setting: Setting, *, loose: bool) -> Placement:
     """Every place is stretched with the canvas, and each thing is made as large as its new place allows."""
     grouping = Grouping(brief.page, brief.content, brief.change, lambda blocks, _: _Scattered(blocks), loose=loose)
-    placement = {part: brief.change.pinned(part) for part in grouping.scenery}
+    placement = grouping.placed_scenery(brief.change.safe_fit)
     for block in grouping.blocks:
         room = brief.change.stretched(_frame(block))
         bleeds = any(any(part.bleeds) for part in block.parts())
@@ -52,7 +52,7 @@ def placed_furniture(brief: Brief, setting: Setting, parts: Sequence[Part]) -> P
     placement = {}
     for part in parts:
         if part.role == "art":
-            placement[part] = brief.change.pinned(part)
+            placement |= brief.change.pinned([part])
             continue
         box = brief.change.stretched(part.box)
         box = box if any(part.bleeds) else _pushed(box, brief.room)

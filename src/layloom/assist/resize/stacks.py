@@ -201,6 +201,11 @@ class Frame(Block):
                 pad._replace(most=math.inf, weight=pad.weight + extra * height)
                 for pad, extra in zip((above, below), more, strict=True)
             )
+        if self.sinks > _FLOAT:  # Under a title, words start where they did.
+            above = above._replace(
+                natural=min(above.natural, above.least + _FAR * setting.change.side * setting.scale / 2)
+            )
+            above = above._replace(weight=above.weight / 4)
         return [above, setting.down(self.block, width), below]
 
     def _pad(self, setting: Setting, side: int) -> Spring:
