@@ -23,10 +23,11 @@ from layloom.proposers.asr_room import Room
 class Decoding:
     """The decoder looks again after each round, as it answers every pair without knowing its other answers."""
 
-    draws: float = 0.5  # The entries drawn by chance in each round but the last, for each open node.
-    rounds: int = 3
+    draws: float = 1.0  # The doubtful yeses that are taken in each round but the last, for each open node.
+    rounds: int = 4
     temperature: float = 0.7
-    sure: float = 0.9  # An entry that is not drawn is answered only at this probability, and else stays unknown.
+    sure: float = 0.9  # Any other yes needs this probability, and else stays unknown.
+    surely_not: float = 0.95  # A no needs this one, and waits for the last round: noes alone force boxes to overlap.
 
 
 class Graph:
@@ -62,7 +63,7 @@ def require_short(count: int, longest: int = MAX_NODES) -> None:
 def decode(model: GraphModel, graphs: Sequence[Graph], decoding: Decoding, rng: np.random.Generator | None) -> Floats:
     """Answer the unknown entries of some graphs of one page. Without `rng`, nothing is left to chance.
 
-    Returns how sure the decoder was of each entry that it answered [graphs, channels, nodes, nodes].
+    Returns the logit of a yes that each entry had when it was answered [graphs, channels, nodes, nodes].
     """
     nodes = stacked_nodes(graphs)
     sureness = np.zeros((len(graphs), *graphs[0].matrix.shape))
@@ -71,17 +72,22 @@ def decode(model: GraphModel, graphs: Sequence[Graph], decoding: Decoding, rng: 
         if matrices.all():
             break
         for own, logits, record in zip(graphs, model.run(nodes, matrices).relations, sureness, strict=True):
-            unknown, odds = own.matrix == UNKNOWN, np.abs(logits)
-            chosen = unknown & (odds >= np.log(decoding.sure / (1 - decoding.sure)))
-            doubtful = np.flatnonzero((unknown & ~chosen)[:PARALLEL])
-            if turn < decoding.rounds - 1 and len(doubtful):
-                count = int(np.ceil(decoding.draws * (~own.nodes.placed).sum()))
-                drawn = (rng.permutation(doubtful) if rng else doubtful[np.argsort(-logits.flat[doubtful])])[:count]
-                chosen.flat[drawn] = True
-                logits.flat[drawn] += decoding.temperature * rng.logistic(size=len(drawn)) if rng else 0
-            _answer(own, np.where(logits > 0, YES, NO).astype(np.int8) * chosen, odds)
-            record[unknown] = odds[unknown]
+            unknown = own.matrix == UNKNOWN
+            answers = np.where(unknown & (logits >= _logit(decoding.sure)), YES, UNKNOWN).astype(np.int8)
+            if turn == decoding.rounds - 1:
+                answers[unknown & (-logits >= _logit(decoding.surely_not))] = NO
+            else:
+                luck = decoding.temperature * rng.logistic(size=logits.shape) if rng else 0
+                doubtful = np.flatnonzero((unknown & (answers == UNKNOWN) & (logits + luck > 0))[:PARALLEL])
+                drawn = rng.permutation(doubtful) if rng else doubtful[np.argsort(-logits.flat[doubtful])]
+                answers.flat[drawn[: int(np.ceil(decoding.draws * (~own.nodes.placed).sum()))]] = YES
+            _answer(own, answers, np.where(answers == NO, -logits, logits))
+            record[unknown] = logits[unknown]
     return sureness
+
+
+def _logit(probability: float) -> float:
+    return np.log(probability / (1 - probability))
 
 
 def _answer(own: Graph, answers: Matrix, odds: Floats) -> None:
@@ -110,7 +116,7 @@ def suggestions(task: Task, model: GraphModel, rng: np.random.Generator | None, 
         return list(page.stated)
     own = Graph(task, model, model.no_pictures(len(page.elements)))
     known = own.matrix != UNKNOWN
-    sureness = decode(model, [own], Decoding(rounds=5, sure=0.8), rng)[0]
+    sureness = decode(model, [own], Decoding(rounds=8, draws=0.5), rng)[0]
     shown = (own.matrix == YES) & ~known
     if not full:
         shown &= graph.essential(own.matrix)

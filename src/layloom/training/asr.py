@@ -3,6 +3,7 @@
 import copy
 import hashlib
 import math
+import shutil
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from itertools import chain, zip_longest
@@ -72,7 +73,7 @@ def run_asr(plan: Plan, folder: Path, language_model: str | None, report: Callab
 
     phases = [*network.config.training, settings | asdict(trainer.record)]
     network.config = msgspec.structs.replace(network.config, training=phases)
-    write_asr(folder, network)
+    write_asr(folder, network, plan.start)
     checkpoint.unlink(missing_ok=True)
     return trainer.record
 
@@ -94,27 +95,30 @@ def _starting_point(start: Path | None, masking: Masking, name: str | None, devi
     return network
 
 
-def write_asr(folder: Path, network: ASR) -> None:
-    config = network.config
-    own = {name: tensor for name, tensor in network.state_dict().items() if not name.startswith("language.")}
+def write_asr(folder: Path, network: ASR, start: Path | None) -> None:
+    weights = {name: tensor for name, tensor in network.state_dict().items() if not name.startswith("language.")}
+    with replacing(folder) as new:
+        (new / CONFIG).write_bytes(msgspec.json.encode(network.config))
+        (new / CARD).write_text(_card(folder.name, network.config), encoding="utf-8")
+        write_weights(new / WEIGHTS, weights)
+        if network.language is None or start is None:
+            _export(network, new / GRAPH)
+        else:
+            write_weights(new / ADAPTER, {k: p for k, p in network.language.named_parameters() if p.requires_grad})
+            shutil.copyfile(start / GRAPH, new / GRAPH)  # It was frozen.
+
+
+def _export(network: ASR, path: Path) -> None:
     axes = {0: "pages", 1: "nodes"}
     inputs = {
         "labels": (torch.zeros(2, 5, len(LABELS), dtype=torch.int64), axes),
         "words": (torch.zeros(2, 5, WORDS, dtype=torch.int64), axes),
         "shapes": (torch.zeros(2, 5, 6), axes),
-        "pictures": (torch.zeros(2, 5, config.picture_width), axes),
+        "pictures": (torch.zeros(2, 5, network.config.picture_width), axes),
         "pairs": (torch.zeros(2, 5, 5, PAIR_FEATURES), axes | {2: "nodes"}),
     }
-    with replacing(folder) as new:
-        (new / CONFIG).write_bytes(msgspec.json.encode(config))
-        (new / CARD).write_text(_card(folder.name, config), encoding="utf-8")
-        write_weights(new / WEIGHTS, own)
-        if network.language is not None:
-            write_weights(
-                new / ADAPTER, {name: p for name, p in network.language.named_parameters() if p.requires_grad}
-            )
-        outputs = [f"graph_{name}" for name in Encoding._fields]  # The exporter has its own tensor called `embedding`.
-        export_graph(copy.deepcopy(network.graph).cpu().eval(), inputs, outputs, new / GRAPH)
+    outputs = [f"graph_{name}" for name in Encoding._fields]  # The exporter has its own tensor called `embedding`.
+    export_graph(copy.deepcopy(network.graph).cpu().eval(), inputs, outputs, path)
 
 
 def _card(name: str, config: AsrConfig) -> str:

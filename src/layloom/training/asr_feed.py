@@ -23,7 +23,7 @@ Pictures = dict[int, Image.Image]  # By element.
 _USUAL_NODES = 12
 _LONG = 24  # Longer pages are drawn less often, or they would take most of the time.
 _CONTRAST_EVERY = 3  # Telling graphs apart is learnt much sooner than the rest.
-_VALIDATION_PAGES = 300
+_VALIDATION_PAGES, _COSTLY_VALIDATION_PAGES = 300, 80  # Without and with a language model.
 _CROP_SIDE = 64
 
 
@@ -72,7 +72,8 @@ class GraphFeed:
         self._lengths = np.array([nodes.placed.size for nodes in self.pages])
         sizes = np.array([len(own) for own in members])
         shares = np.array([data.share or len(data.train) for data in sets]) * np.sign(sizes)
-        total = sizes.sum() if split == "train" else min(sizes.sum(), _VALIDATION_PAGES)
+        most = _COSTLY_VALIDATION_PAGES if config.language_model else _VALIDATION_PAGES
+        total = sizes.sum() if split == "train" else min(sizes.sum(), most)
         self._draws = list(zip(members, np.ceil(shares * total / shares.sum()).astype(int), strict=True))
         self._epoch, self._batches = 0, self._deal(0)
         self._steps = len(self._batches)
