@@ -11,7 +11,6 @@ from layloom.assist.resize.canvases import Canvas
 from layloom.assist.resize.parts import Part, Placement, X, Y, bounds_of, end, from_edges
 from layloom.document import Rect
 
-_RIM = 0.1  # Of the old canvas's shorter side. Distances from an edge up to this are scaled, and never stretched.
 _ON_EDGE = 0.008
 _NEAR, _CENTRED = 0.2, 0.02
 
@@ -20,6 +19,7 @@ _NEAR, _CENTRED = 0.2, 0.02
 class Change:
     old: Rect
     new: Canvas
+    rim: float = 0.03  # Of the old shorter side. Distances from an edge up to this are scaled, and never stretched.
 
     @cached_property
     def safe(self) -> Rect:
@@ -108,7 +108,7 @@ class Change:
         return Rect(*stretched)
 
     def _inner(self, at: float, axis: int) -> float:
-        length, rim = self.old[axis + 2], _RIM * self.side
+        length, rim = self.old[axis + 2], self.rim * self.side
         start, stop, scaled = self.safe[axis], end(self.safe, axis), rim * self.safe_fit
         return float(np.interp(at, (0, rim, length - rim, length), (start, start + scaled, stop - scaled, stop)))
 

@@ -17,6 +17,7 @@ from layloom.document import Design, Element, InputError, Page
 from layloom.typography import FontBook
 
 _STATING = (".svg", ".pptx")  # Their readers mark everything that must keep its aspect.
+_SLIDE_RIM = 0.1  # Wide enough for a footer.
 _LONG_TITLES = 0.15  # The share of a deck's titles that may be set smaller than the rest.
 
 
@@ -63,9 +64,10 @@ class Resizer:
         if 2 * self.limits.margin >= min(canvas[:2]):
             raise InputError(f"a margin of {self.limits.margin:g} leaves no room on {canvas.width:g}x{canvas.height:g}")
         stated = bool(source and source.path.suffix.lower() in _STATING)
+        change = Change(page.canvas, canvas, _SLIDE_RIM) if self.design.templates else Change(page.canvas, canvas)
         return Brief(
             page,
-            Change(page.canvas, canvas),
+            change,
             self.fonts,
             self.limits,
             self.design.assets,

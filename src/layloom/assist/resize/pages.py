@@ -1,6 +1,7 @@
 """Adapt one page to another canvas."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -98,6 +99,8 @@ def _placements(brief: Brief, title_sizes: Mapping[str, float]) -> Iterator[tupl
     for loose in (False, True):
         for tried in (setting, Setting(change, change.safe_fit)):
             yield "spread", furniture | spread(brief, tried, loose=loose), 0
+    if not brief.in_deck:
+        yield "melted", furniture | spread(brief, replace(setting, melts=True), loose=True), 0
     if len(brief.content) <= _MOST_PARTS:
         for placement, turns in flowed(brief, setting, brief.backdrops | furniture):
             yield "flow", furniture | placement, turns

@@ -12,6 +12,7 @@ from layloom.assist.resize.stacks import Frame, Ridden, Stack
 Turn = Callable[[Stack], Block | None]
 _NOTABLE = 1.25  # A change of aspect below this calls for no reflow.
 _GAP = (0.035, 0.075)  # Of the canvas's shorter side: the gaps of a new stack.
+_TALL = 0.33  # Of the shorter side. One draft turns only such rows.
 _MOST_TURNED = 12
 
 
@@ -24,6 +25,7 @@ def reflows(block: Block, change: Change) -> Iterator[tuple[Block, int]]:
         turns = [(lambda row: _as_grid(row, 1, change), deep) for deep in (False, True)]
         turns += [(lambda row: _as_grid(row, math.ceil(len(row.blocks) / 2), change), False)]
         turns += [(lambda row: _as_grid(row, 2, change) if len(row.blocks) > 4 else None, False)]
+        turns += [(lambda row: _as_grid(row, 1, change) if row.bounds.height > _TALL * change.side else None, False)]
     elif widening > _NOTABLE:
         turns = [(lambda column: _as_row(column, 2, change), False), (lambda column: _headed(column, change), False)]
         turns += [(lambda column: _as_row(column, 4, change), deep) for deep in (False, True) if widening > 2.5]

@@ -119,12 +119,25 @@ def _put(block: Block, setting: Setting, room: Rect, into: Placement) -> None:
     elif isinstance(block, Ridden):
         _put(block.block, setting, room, into)
         block.carry(setting, room, into)
+    elif setting.melts and _is_collage(block):
+        for part in block.parts():
+            single = Text(part, part.words) if part.words and part.role != "art" else Piece([part])
+            own = Surface(part, part.seen) if part.stretches else single
+            _put(own, setting, _mapped(_frame(own), block.bounds, room), into)
     else:
         piece = block if isinstance(block, Piece) else as_piece([block])
         scale = min([setting.scale, *(room[side] / piece.bounds[side] for side in (2, 3) if piece.bounds[side])])
+        scale = (scale * setting.scale) ** 0.5 if setting.melts else scale
         bleeds = [any(part.bleeds[side] for part in piece.members) for side in range(4)]
         anchor = [0.5 + (bleeds[axis + 2] - bleeds[axis]) / 2 for axis in (X, Y)]
         piece.put(scale, room, (anchor[X] if piece.anchor is None else piece.anchor, anchor[Y]), into)
+
+
+def _is_collage(block: Block) -> bool:
+    """Things that merely overlap, one of them a surface, and none drawn as a piece of a figure."""
+    parts = list(block.parts())
+    is_drawn = any(part.element.keep_aspect or part.element.drawn.form == "line" for part in parts)
+    return len(parts) > 1 and not is_drawn and any(part.stretches for part in parts)
 
 
 def _mapped(box: Rect, before: Rect, after: Rect) -> Rect:

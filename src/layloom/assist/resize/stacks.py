@@ -41,7 +41,12 @@ class Stack(Block):
 
     def across(self, setting: Setting) -> Spring:
         if self.axis == X:
-            return in_series(self._springs(setting, [setting.across(block) for block in self.blocks]))
+            row = in_series(self._springs(setting, [setting.across(block) for block in self.blocks]))
+            if not self.is_surface or self.bounds.width < setting.change.old.width / 2:
+                return row
+            return row._replace(
+                most=max(row.most, self.bounds.width * setting.change.stretch[X]), weight=self.bounds.width
+            )
         springs = [setting.across(block) for block in self.blocks]
         widest = side_by_side(springs)
         natural = widest.natural
@@ -139,6 +144,9 @@ class Stack(Block):
         spare = total - sum(lengths)
         if self.tiled:
             lengths, spare = [length * total / max(total - spare, 1e-9) for length in lengths], 0
+        elif self.axis == X and self.is_surface:  # Cards share what is left, so that their row keeps its edges.
+            growth = 1 + spare / max(sum(lengths[::2]), 1e-9)
+            lengths[::2], spare = [length * growth for length in lengths[::2]], 0
         at, run = spare * (0.5 if self.axis == Y or self.anchor is None or self.is_new else self.anchor), []
         for length in lengths:
             run.append((at, length))
@@ -201,6 +209,8 @@ class Frame(Block):
                 pad._replace(most=math.inf, weight=pad.weight + extra * height)
                 for pad, extra in zip((above, below), more, strict=True)
             )
+        if self._is_card_of_text and self._pads.top < 1.3 * self._pads.bottom:
+            above = above._replace(weight=above.weight / 8)  # So that the cards of a row start their words level.
         if self.sinks > _FLOAT:  # Under a title, words start where they did.
             above = above._replace(
                 natural=min(above.natural, above.least + _FAR * setting.change.side * setting.scale / 2)
@@ -238,7 +248,13 @@ class Frame(Block):
         wanted = max(inner.natural, span * self.block.bounds.width / max(before.width, 1e-9))
         length, anchor = inner.nearest(min(wanted, width - left - right)), self._anchor(setting)
         line = start + span * _place_of(self.block.bounds, before, X, anchor)
+        if self._is_card_of_text and self._pads.left < self.bounds.width / 5:
+            line = self._pad(setting, X).natural
         return max(min(line - anchor * length, width - right - length), left), length
+
+    @property
+    def _is_card_of_text(self) -> bool:
+        return bool(self.skin) and not self.is_tile and self.block.anchor == 0 and isinstance(self.block, Stack)
 
 
 @dataclass(eq=False)
