@@ -111,17 +111,11 @@ class _Drawing:
     def body(self, wireframe: bool, marks: Iterable[Mark]) -> str:
         scene = self.scene
         if scene.assets.artwork is not None and not wireframe:
-            parts = [
-                rect(scene.page.canvas, WHITE),
-                scene.assets.artwork.markup(scene.page, scene.assets, self.typesetter),
-            ]
+            parts = [scene.assets.artwork.markup(scene.page, scene.assets, self.typesetter)]
         else:
-            paper = (
-                ""
-                if self._is_covered() and not wireframe
-                else rect(scene.page.canvas, WHITE if wireframe else scene.canvas)
-            )
-            parts = [paper, *(self.group(layer, wireframe) for layer in scene.layers)]
+            paper = rect(scene.page.canvas, WHITE if wireframe else scene.canvas)
+            parts = [paper] if wireframe or not self._is_covered() else []
+            parts += [self.group(layer, wireframe) for layer in scene.layers]
         return "\n".join(["", *parts, marked(scene, marks, self.typesetter)])
 
     def group(self, layer: Layer, wireframe: bool = False) -> str:

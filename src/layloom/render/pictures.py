@@ -95,7 +95,7 @@ def picture_uri(data: bytes | None) -> str | None:
     if kind and size and size[0] * size[1] <= MAX_PICTURE_PIXELS and b"Exif" not in data[:4096]:
         return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
     picture = load_picture(Assets(embedded={"picture": data}), "picture", 4096)
-    return picture and _encoded(picture)
+    return None if picture is None else _encoded(picture)
 
 
 def _encoded(picture: "Image") -> str:

@@ -16,6 +16,7 @@ from layloom.typography import FontBook, font_book
 
 MAX_TILES = 1024
 _PAPER = parse_color("#e9ebf1")
+_CLEAR = "#596074"  # Under pale artwork that has no background of its own.
 _GAP, _CAPTION = 0.06, 0.034  # Shares of a tile's longest side.
 _PREVIEW_SIDE, _PREVIEW_PAGES = 640, 12
 
@@ -67,7 +68,8 @@ def contact_sheet(
     sheet = Image.open(io.BytesIO(rasterise(mount, typesetter.used, width, height))).convert("RGB")
     for tile, place in zip(tiles, places, strict=True):
         picture = to_png(tile.page, tile.assets, fonts, wireframe=wireframe, marks=tile.marks, longest_side=side)
-        sheet.paste(Image.open(io.BytesIO(picture)), (int(place.x), int(place.y)))
+        pixels = Image.open(io.BytesIO(picture)).convert("RGBA")
+        sheet.paste(Image.alpha_composite(Image.new("RGBA", pixels.size, _CLEAR), pixels), (int(place.x), int(place.y)))
     stream = io.BytesIO()
     sheet.save(stream, "PNG")
     return stream.getvalue()

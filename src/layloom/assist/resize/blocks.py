@@ -32,7 +32,7 @@ class Setting:
     lift: float = math.inf  # The most that type is scaled to reach the floor.
     ceiling: tuple[float, float] = (0, math.inf)  # A title's old and new size. What was smaller stays smaller.
     gap: float = 0.0
-    melts: bool = False  # In a spread, overlapping things stretch apart, and art may outgrow its place.
+    melts: bool = False  # In a spread, everything takes the scale, though it outgrow its place or its neighbour.
     known: dict[tuple["Block", float], Spring] = field(default_factory=dict, init=False, compare=False)
 
     def type_scale(self, size: float) -> float:

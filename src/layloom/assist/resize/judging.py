@@ -12,9 +12,10 @@ from layloom.assist.resize.parts import FAINT, Part, Placement, Spot, X, Y, clip
 from layloom.constraints.meaning import Bools
 from layloom.constraints.solver import separation
 from layloom.document import Rect
-from layloom.document.geometry import Floats, area, intersection
+from layloom.document.geometry import Floats, area, intersection, iou
 
 Traits = dict[str, float]
+_MILD = 0.4  # Half the logarithm of the change of aspect, from 16:9 to 4:5. Less calls for less rearranging.
 _MEASURE = 20  # Ems: a paragraph with shorter lines is harder to read.
 _NEIGHBOURS = 0.1  # Of the old shorter side: things this near belong together.
 
@@ -39,6 +40,7 @@ class Judge:
         self._reading = _shares([len(words.element.text or "") ** 0.5 for _, words in self._texts])
         self._is_text = np.array([part.words is not None for part in self._parts], bool)
         self._before = _edges([clipped(part.seen, self._change.old) for part in self._parts], self._change.old)
+        self._boxes = _edges([part.box for part in self._parts], self._change.old)
         self._mass = _shares(np.sqrt(area(self._before)) * self._free * [p.layer.opacity for p in self._parts])
         self._layers = _layers(self._before)
         self._solid = np.array([part.layer.opacity > FAINT for part in self._parts], bool)
@@ -57,7 +59,12 @@ class Judge:
             return {}
         canvas = self._change.new.rect
         after = _edges([clipped(_seen(part, placement[part]), canvas) for part in self._parts], canvas)
+        boxes = _edges([placement[part].box for part in self._parts], canvas)
+        unlike = 1 - float(iou(boxes, self._boxes)[self._free].mean())
+        reshaping = np.log(self._change.even / self._change.fit)
         return {
+            "rearranged": unlike * max(1 - reshaping / _MILD, 0),
+            "restless": unlike * (turns == 0) * (not self._brief.in_deck),
             "turned": float(turns > 0),
             **self._type(placement),
             **self._shapes(placement, after),

@@ -97,10 +97,11 @@ def _placements(brief: Brief, title_sizes: Mapping[str, float]) -> Iterator[tupl
             furniture[part], ceiling = spot._replace(scale=size / part.words.size), (part.words.size, size)
     setting = Setting(change, brief.change.even, floor=floor, lift=lift, ceiling=ceiling, gap=brief.limits.gap)
     for loose in (False, True):
-        for tried in (setting, Setting(change, change.safe_fit)):
-            yield "spread", furniture | spread(brief, tried, loose=loose), 0
-    if not brief.in_deck:
-        yield "melted", furniture | spread(brief, replace(setting, melts=True), loose=True), 0
+        yield "spread", furniture | spread(brief, setting, loose=loose), 0
+    yield "spread", furniture | spread(brief, Setting(change, change.safe_fit), loose=False), 0
+    for share in () if brief.in_deck else (1, 0.6, 0.2):
+        tried = replace(setting, scale=change.even**share * change.safe_fit ** (1 - share), melts=True)
+        yield "melted", furniture | spread(brief, tried, loose=True), 0
     if len(brief.content) <= _MOST_PARTS:
         for placement, turns in flowed(brief, setting, brief.backdrops | furniture):
             yield "flow", furniture | placement, turns

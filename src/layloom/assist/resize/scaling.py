@@ -103,7 +103,13 @@ def _frame(block: Block) -> Rect:
 
 
 def _put(block: Block, setting: Setting, room: Rect, into: Placement) -> None:
-    if isinstance(block, Text):
+    if isinstance(block, Text) and setting.melts and not block.is_surface:
+        scale, box = setting.type_scale(block.words.size), block.part.box
+        is_wrapped = block.words.lines > block.words.paragraphs
+        width = max(box.width * scale, 0 if is_wrapped else room.width)
+        x = room.x + (room.width - width) * block.part.anchor(X)
+        into[block.part] = Spot(Rect(x, room.center_y - box.height * scale / 2, width, box.height * scale), scale)
+    elif isinstance(block, Text):
         most = setting.type_scale(block.words.size)
         if block.is_surface and block.words.paragraphs == 1 and block.bounds.height < 0.15 * setting.change.side:
             room = _trimmed(room, Y, max(block.bounds.height, block.words.height_at(room.width / most)) * most)
@@ -127,7 +133,7 @@ def _put(block: Block, setting: Setting, room: Rect, into: Placement) -> None:
     else:
         piece = block if isinstance(block, Piece) else as_piece([block])
         scale = min([setting.scale, *(room[side] / piece.bounds[side] for side in (2, 3) if piece.bounds[side])])
-        scale = (scale * setting.scale) ** 0.5 if setting.melts else scale
+        scale = setting.scale if setting.melts else scale
         bleeds = [any(part.bleeds[side] for part in piece.members) for side in range(4)]
         anchor = [0.5 + (bleeds[axis + 2] - bleeds[axis]) / 2 for axis in (X, Y)]
         piece.put(scale, room, (anchor[X] if piece.anchor is None else piece.anchor, anchor[Y]), into)

@@ -135,8 +135,9 @@ class Stack(Block):
     def _springs(self, setting: Setting, blocks: Sequence[Spring]) -> list[Spring]:
         """The blocks' springs with those of the gaps between them."""
         springs = [blocks[0]]
-        for gap, block in zip(self.gaps, blocks[1:], strict=True):
-            springs += [fixed(0) if self.tiled else _gap(setting, gap, self.axis), block]
+        for gap, block, pair in zip(self.gaps, blocks[1:], pairwise(self.blocks), strict=True):
+            near = _end_length(pair[0], -1) + _end_length(pair[1], 0) if self.axis == Y and not self.is_new else 0
+            springs += [fixed(0) if self.tiled else _gap(setting, gap, self.axis, near / 2), block]
         return springs
 
     def _run(self, setting: Setting, blocks: Sequence[Spring], total: float) -> list[tuple[float, float]]:
@@ -204,9 +205,10 @@ class Frame(Block):
         above, below, height = self._pad(setting, Y), self._pad(setting, Y + 2), self.block.bounds.height
         bleeds = [any(part.bleeds[side] for part in self.block.parts()) for side in (1, 3)]
         if not _is_tiled(self.block) and (all(bleeds) or not any(bleeds)):
-            more = (0, self.sinks) if self.sinks > _FLOAT else (_FLOAT, _FLOAT + self.sinks)
+            ends = [_end_length(self.block, which) / 2 + _FLOAT * height for which in (0, -1)]
+            more = (0, self.sinks * height) if self.sinks > _FLOAT else (ends[0], ends[1] + self.sinks * height)
             above, below = (
-                pad._replace(most=math.inf, weight=pad.weight + extra * height)
+                pad._replace(most=math.inf, weight=pad.weight + extra)
                 for pad, extra in zip((above, below), more, strict=True)
             )
         if self._is_card_of_text and self._pads.top < 1.3 * self._pads.bottom:
@@ -321,15 +323,25 @@ def _place_of(box: Rect, outer: Rect, axis: int, anchor: float) -> float:
     return (box[axis] + anchor * box[axis + 2] - outer[axis]) / outer[axis + 2] if outer[axis + 2] > 0 else 0.5
 
 
-def _gap(setting: Setting, gap: float, axis: int) -> Spring:
-    """A small gap says that things belong together, and is kept. A large one is the page's spare room."""
+def _gap(setting: Setting, gap: float, axis: int, near: float) -> Spring:
+    """A small gap says that things belong together, and is kept. A large one is the page's spare room.
+
+    It also takes the stretch that the `near` halves of its neighbours refuse, as designers move things by their centres.
+    """
     side, natural = setting.change.side, max(gap * setting.scale, setting.gap or -math.inf)
     if gap <= 0:
         return fixed(natural)
     looseness = min(max((gap / side - _CLOSE) / (_FAR - _CLOSE), 0), 1)
     least = max(min(0.75 * natural, 0.045 * min(setting.change.new[:2])), setting.gap)
     most = math.inf if looseness == 1 else natural * (1 + (0.4 if axis == Y else 0.1) + 1.5 * looseness)
-    return Spring(least, natural, most, gap * (0.4 + 0.6 * looseness))
+    return Spring(least, natural, most + min(0.15 * near * setting.scale, natural), gap + near)
+
+
+def _end_length(block: Block, which: int) -> float:
+    """The height of the first or last thing in a block, if that does not stretch."""
+    while isinstance(block, Stack) and block.axis == Y:
+        block = block.blocks[which]
+    return 0 if block.is_surface else block.bounds.height
 
 
 def _is_tiled(block: Block) -> bool:

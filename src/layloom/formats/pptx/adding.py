@@ -70,7 +70,7 @@ def embed(sheet: Sheet, fill: Node, assets: Assets, name: str, box: Rect) -> boo
         kind, stream = "jpeg" if kind == "jpeg" else "png", io.BytesIO()
         picture.save(stream, kind, quality=92)
         data = stream.getvalue()
-    part = sheet.package.add("ppt/media/image", f".{kind}", data, f"image/{kind}")
+    part = sheet.package.add_picture(data, kind)
     fill.clear()
     add(fill, f"{A}blip").set(f"{R}embed", sheet.package.link(sheet.part, "image", part))
     add(add(fill, f"{A}stretch"), f"{A}fillRect")

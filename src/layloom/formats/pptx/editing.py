@@ -36,7 +36,8 @@ class Editor:
         )
         if pictures and new.keep_aspect and old.type == "image" and new.image == old.image:
             spot = _within(spot, item.spot.box)
-        for shape in forms(node):
+        previews = node.findall(f".//{P}oleObj/{P}pic") if name_of(node) == "graphicFrame" else []
+        for shape in (*forms(node), *previews):
             if not is_near(spot_on(self.sheet, shape), spot):
                 place(shape, spot)
         was, now = item.spot.box, spot.box
@@ -53,6 +54,8 @@ class Editor:
         old = item.element
         if new.text and not old.text:
             before = self._first_words(node, new.text)
+        elif not before.levels and not any(paragraph.runs for body in before.bodies for paragraph in body.paragraphs):
+            before = Wording([], [])
         table = node.find(f"{A}graphic/{A}graphicData/{A}tbl")
         is_regridded = table is not None and (new.rect[2:], new.font_size) != (old.rect[2:], old.font_size)
         if is_regridded and new.text and new.rect.area and new.font_size == old.font_size:

@@ -86,12 +86,10 @@ def add(parent: Node, tag: str, **attributes: object) -> Node:
     node = etree.SubElement(parent, tag, {key: storable(str(value)) for key, value in attributes.items()})
     order, name = _ORDER.get(name_of(parent), ()), name_of(node)
     earlier = order[: order.index(name) + 1] if name in order else None
-    for sibling in parent:
-        if sibling is not node and (
-            name_of(sibling) == "extLst" if earlier is None else name_of(sibling) not in earlier
-        ):
-            sibling.addprevious(node)
+    while (before := node.getprevious()) is not None:
+        if name_of(before) in earlier if earlier else name_of(before) != "extLst":
             break
+        before.addprevious(node)
     return node
 
 

@@ -107,6 +107,11 @@ class Package:
         etree.SubElement(self.xml(_TYPES_PART), f"{_TYPES}Override", PartName=f"/{name}", ContentType=content_type)
         return name
 
+    def add_picture(self, data: bytes, kind: str) -> str:
+        """A picture's part, which all the slides that add the same one share."""
+        known = (name for name, added in self._added.items() if added == data)
+        return next(known, None) or self.add("ppt/media/image", f".{kind}", data, f"image/{kind}")
+
     def reachable(self) -> set[str]:
         found, waiting = {""}, [""]
         while waiting:

@@ -45,6 +45,8 @@ class Wording(NamedTuple):
 
 def wording_of(styles: Styles, sheet: Sheet, node: Node) -> Wording:
     bodies = [body for shape in node.iter(f"{P}sp") if (body := styles.body(sheet, shape))]
+    if name_of(node) == "grpSp":  # Each part of an illustration has an empty one.
+        bodies = [body for body in bodies if any(paragraph.runs for paragraph in body.paragraphs)]
     bodies += [body for table in node.iter(f"{A}tbl") for _, body in table_cells(styles, sheet, table)]
     role = "" if sheet.is_slide or not bodies else role_of(placeholder(forms(node)[0]))
     return Wording(bodies, styles.levels(sheet, forms(node)[0])[: 9 if role == "body" else 1] if role else [])
@@ -67,6 +69,8 @@ class Restyling:
     heading: bool = False
 
     def write(self, deck: Deck, styles: Styles, sheet: Sheet, node: Node, before: Wording) -> None:
+        if not before.bodies:
+            return
         if before.levels:
             self._write_levels(deck, sheet, forms(node)[0], before.levels)
             styles = Styles(deck)

@@ -91,7 +91,8 @@ class ShapeReader:
         if picture is not None:
             return self._picture(shape, picture, look, spot)
         if mark is not None:  # An empty placeholder shows only while editing.
-            return None if self.sheet.is_slide else {"type": "title" if role_of(mark) == "title" else "text"}
+            locked = {"locked": True} if role_of(mark) in MARGINAL_ROLES else {}
+            return None if self.sheet.is_slide else {"type": "title" if role_of(mark) == "title" else "text", **locked}
         if (color := look.fill.color or look.stroke) is None:
             return None
         hollow = look.fill.color is None

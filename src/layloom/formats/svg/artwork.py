@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from layloom.document import Assets, Page
+from layloom.document.color import WHITE
 from layloom.formats.svg.cleaning import Cleaner
 from layloom.formats.svg.links import picture_bytes
 from layloom.formats.svg.matrix import figure
@@ -13,7 +14,7 @@ from layloom.formats.svg.patching import patched
 from layloom.formats.svg.reading import Reading, frame_of
 from layloom.formats.svg.styles import Styles, css
 from layloom.render.lettering import Typesetter
-from layloom.render.markup import tag
+from layloom.render.markup import rect, tag
 from layloom.render.pictures import SWATCH_SIDE, picture_uri
 from layloom.render.raster import rasterise
 
@@ -52,7 +53,7 @@ class Artwork(Mapping[str, bytes]):
         return self._cutout(name, SWATCH_SIDE)
 
     def markup(self, page: Page, assets: Assets, typesetter: Typesetter) -> str:
-        """The page as a group in canvas units."""
+        """The page in canvas units, on white paper unless that would hide it."""
         placed = page.with_elements(element for element in page.elements if element.is_placed)
         root = patched(self.reading, placed, assets, typesetter.fonts)
         root, styles = (self.reading.root, self.reading.styles) if root is None else (root, Styles(root))
@@ -62,7 +63,8 @@ class Artwork(Mapping[str, bytes]):
         frame = {key: own[key] for key in ("viewBox", "preserveAspectRatio") if key in own}
         content = "".join(map(cleaner.markup, root))
         content = tag("g", content, **{key: value for key, value in own.items() if key not in _OF_THE_ROOT})
-        return tag("svg", content, width=canvas.width, height=canvas.height, **frame)
+        paper = "" if self.reading.is_pale else rect(canvas, WHITE)
+        return paper + tag("svg", content, width=canvas.width, height=canvas.height, **frame)
 
     def _draw_alone(self, name: str, side: int) -> bytes:
         element, styles = self._elements[name], self.reading.styles

@@ -56,7 +56,7 @@ def cluster(pieces: list[Thing], others: list[Thing], room: int) -> list[Thing]:
     for reach in (0.012, 0.02, 0.035, 0.05):
         if reach < 0.02 or sum(map(len, groups)) > enough:
             groups = [_neighbours(group, reach * unit) for group in groups]
-    return [*(piece for piece in pieces if piece in apart), *(thing for group in groups for thing in group)]
+    return _layered([*(piece for piece in pieces if piece in apart), *(thing for group in groups for thing in group)])
 
 
 def crowd(things: list[Thing], most: int) -> list[Thing]:
@@ -90,16 +90,32 @@ def is_lettering(thing: Thing) -> bool:
 
 
 def _stacked(pieces: list[Thing]) -> list[Thing]:
-    """A fill, its border and its shadow are often painted one after another."""
-    kept = pieces[:1]
-    for piece in pieces[1:]:
-        last = kept[-1]
-        same_place = min(share_in(piece.box, last.box), share_in(last.box, piece.box)) > 0.93
-        if same_place and not (piece.is_settled or last.is_settled) and Thing.joined([last, piece]).face:
-            kept[-1] = Thing.joined([last, piece])
+    """A fill, its border and its shadow are painted one after another, or the border after all that it holds."""
+    kept: list[Thing] = []
+    boxes: list[int] = []
+    for piece in pieces:
+        is_border = piece.form == "box" and all(leaf.style["fill"] == "none" for leaf in piece.leaves)
+        for index in boxes[:-30:-1] if is_border else range(len(kept))[-1:]:
+            under = kept[index]
+            if _coincide(piece, under) and (whole := Thing.joined([under, piece])).face:
+                kept[index] = whole
+                break
         else:
+            boxes += [len(kept)] * (piece.form == "box")
             kept.append(piece)
     return kept
+
+
+def _layered(things: list[Thing]) -> list[Thing]:
+    """Large artwork in one place is the layers of one picture."""
+    large = [t for t in things if t.fit == "whole" and not t.is_lettering and t.box.area > 0.3 * t.canvas.area][:50]
+    links = np.array([[_coincide(first, second) for second in large] for first in large], bool)
+    return [thing for thing in things if thing not in large] + (_components(large, links) if large else [])
+
+
+def _coincide(first: Thing, second: Thing) -> bool:
+    same_place = min(share_in(first.box, second.box), share_in(second.box, first.box)) > 0.93
+    return same_place and not (first.is_settled or second.is_settled or _is_split(first))
 
 
 def _is_split(piece: Thing) -> bool:

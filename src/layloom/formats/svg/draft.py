@@ -1,7 +1,7 @@
 """A copy of a file's tree, and the small edits that every patch is made of."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from lxml import etree
 
@@ -67,11 +67,19 @@ class Draft:
         holder = self.holder(part)
         set_transform(holder, outer.inverse @ change @ outer @ parse_transform(holder.get("transform")))
 
-    def crop(self, part: Part, box: Rect, frame: Matrix, radius: float = 0) -> None:
-        """Show only what lies in a box, which `frame` puts on the canvas."""
+    def crop(self, part: Part, box: Rect, frame: Matrix, radii: Sequence[float] = (0, 0, 0, 0)) -> None:
+        """Show only what lies in a box, which `frame` puts on the canvas. Corners go clockwise from the top left."""
         name = fresh_id("crop", self.ids)
         holder = self.enclose(part, {"clip-path": f"url(#{name})"})
-        window = new_node(holder, "rect", rect_attributes(box) | ({"rx": figure(radius)} if radius else {}))
+        a, b, c, d = (min(radius, box.width / 2, box.height / 2) for radius in radii)
+        if a == b == c == d:
+            window = new_node(holder, "rect", rect_attributes(box) | ({"rx": figure(a)} if a else {}))
+        else:
+            x, y, right, bottom = box.edges
+            sides = [(f"M{x} {y + a}", a, a, -a), (f"H{right - b}", b, b, b)]
+            sides += ((f"V{bottom - c}", c, -c, c), (f"H{x + d}", d, -d, -d))
+            steps = (f"{side}a{r:g} {r:g} 0 0 1 {across:g} {down:g}" for side, r, across, down in sides)
+            window = new_node(holder, "path", {"d": "".join(steps) + "Z"})
         set_transform(window, _outer(part).inverse @ frame)
         holder.insert(0, clip := new_node(holder, "clipPath", {"id": name}))
         clip.append(window)
@@ -113,7 +121,7 @@ class Draft:
         self.switch_off(group, effect)
         members = list(_members(group, tops))
         for part in members:
-            if part in exempt or (window.spares(part.box) if window else _is_covered(part, members)):
+            if part in exempt or (window.leaves_whole(part) if window else _is_covered(part, members)):
                 continue
             if window and effect == "overflow":
                 self.crop(part, window.box, Matrix())

@@ -10,7 +10,7 @@ from itertools import pairwise
 from layloom.formats.svg import labels
 from layloom.formats.svg.blocks import Block
 from layloom.formats.svg.clusters import MAX_LOOSE, binned, cluster, crowd, is_lettering
-from layloom.formats.svg.matrix import common, holds, share_in, union
+from layloom.formats.svg.matrix import common, holds, share_in
 from layloom.formats.svg.parsing import Node, references, tag_of
 from layloom.formats.svg.parts import Part, Surveyor, total_opacity
 from layloom.formats.svg.things import ART_TYPES, Thing, is_frame
@@ -110,8 +110,8 @@ class _Opener:
         return (share > _LARGE or (share > 0.04 and _is_scattered(inner))) and not _is_texture(inner)
 
     def _cuts(self, part: Part) -> bool:
-        whole = union(child.box for child in part.children) if part.children else part.box
-        return any(not is_frame(window, self.canvas) and not window.spares(whole) for window in part.windows)
+        windows = (window for window in part.windows if not is_frame(window, self.canvas))
+        return any(not window.leaves_whole(child) for window in windows for child in part.children)
 
 
 def _is_fitted(part: Part) -> bool:
@@ -159,7 +159,7 @@ def _uncovered(
 
     large = (t for t in (*pieces, *marked) if t.box.area > 0.02 * survey.canvas.area and t.face and not t.is_backdrop)
     covers = sorted(((leaf, t.box) for t in large for leaf in t.leaves if hides(leaf)), key=lambda c: -c[0].order)[:50]
-    seen, covered = [], defaultdict(list)
+    seen, covered = [], defaultdict[Part, list[Part]](list)
     for piece in pieces:
         later = ((leaf, box) for leaf, box in covers if leaf.order > piece.leaves[-1].order)
         # One of the same size is a border or a shadow.

@@ -47,7 +47,7 @@ def parse(data: bytes) -> Node:
     except etree.XMLSyntaxError as error:
         raise InputError(_cause(error)) from None
     if tag_of(root) != "svg":
-        raise InputError(f"it is not SVG: its root is <{root.tag.rpartition('}')[2][:40]}>")
+        raise InputError(f"it is not SVG: its root is <{str(root.tag).rpartition('}')[2][:40]}>")
     require_bounded(root)
     return root
 
@@ -68,7 +68,7 @@ def tag_of(node: Node) -> str:
 
 def new_node(beside: Node, tag: str, attributes: dict[str, str] | None = None) -> Node:
     """A loose element in the same namespace as another."""
-    return beside.makeelement(beside.tag[: beside.tag.rfind("}") + 1] + tag, attributes)
+    return beside.makeelement(etree.QName(etree.QName(beside).namespace, tag).text, attributes)
 
 
 def wrap(node: Node, tag: str = "g", attributes: dict[str, str] | None = None) -> Node:

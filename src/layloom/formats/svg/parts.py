@@ -40,6 +40,17 @@ class Window(NamedTuple):
         slack, margin = 0.002 * min(self.box.width, self.box.height), 0.3 * self.corner
         return holds(inset(self.box, margin, margin), box, slack)
 
+    def leaves_whole(self, part: "Part") -> bool:
+        """Whether it cuts nothing off the part, which may be the very card whose shape it has."""
+        if self.corner is None or not holds(self.box, part.box, 0.002 * min(self.box.width, self.box.height)):
+            return False
+
+        def is_as_round(leaf: Part) -> bool:
+            radius = (leaf.outline and leaf.outline.corner) or 0
+            return radius * leaf.matrix.scale + leaf.stroke / 2 >= 0.98 * (self.corner or 0)
+
+        return all(self.spares(leaf.box) or is_as_round(leaf) for leaf in part.leaves)
+
 
 @dataclass(eq=False)
 class Part:

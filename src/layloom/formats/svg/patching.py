@@ -1,26 +1,29 @@
 """Writing a page's changes into the file that it came from."""
 
 import math
+from collections import Counter
 from difflib import SequenceMatcher
 
 from layloom.document import UNSET, Assets, Element, Page, Rect, parse_color
 from layloom.formats.svg import labels
 from layloom.formats.svg.canvas import resize_canvas
 from layloom.formats.svg.draft import Draft
-from layloom.formats.svg.matrix import Matrix, figure, fitted, holds, onto, shift
+from layloom.formats.svg.matrix import Matrix, figure, fitted, holds, length, onto, shift
 from layloom.formats.svg.parsing import Node, tag_of
 from layloom.formats.svg.parts import Part, has_paint
 from layloom.formats.svg.reading import Reading, frame_of
 from layloom.formats.svg.retyping import SIDES, mark_frame, retype
 from layloom.formats.svg.stacking import stack
 from layloom.formats.svg.stretching import undistort
-from layloom.formats.svg.styles import opacity
+from layloom.formats.svg.styles import Styles, opacity
 from layloom.formats.svg.things import Thing, is_frame
 from layloom.render.markup import printable
+from layloom.render.scene import Scene
 from layloom.typography import FontBook, measure, text_size
 
 _DRAWN = ("box", "rotation", "text", "font", "font_size", "font_weight", "line_height", "align", "color", "opacity")
 _DRAWN_EXTRAS = ("italic", "letter_spacing", "radius")
+_LEGIBLE = 3  # The least contrast at which an accent is kept.
 _SAME = 0.004  # Scales that differ by this share are one scale: the rest is rounding.
 
 
@@ -86,12 +89,10 @@ class _Patch:
             for part in things[name].parts:
                 for group in part.ancestors():
                     for window in group.windows:
-                        is_clear = window.spares(part.box) and window.spares(bounds)
+                        is_clear = window.leaves_whole(part) and window.spares(bounds)
                         if not is_clear and not is_frame(window, self.reading.canvas):
                             self.draft.release(group, window, tops, texts)
-                    region = styles.linked(group.style.get("filter"))
-                    is_fixed = region is not None and region.get("filterUnits") == "userSpaceOnUse"
-                    if is_fixed and not holds(group.box, bounds):
+                    if _leaves_filter(group, part, bounds, styles):
                         self.draft.release(group, None, tops, set())
 
     def _is_reset(self, name: str) -> bool:
@@ -130,17 +131,18 @@ class _Patch:
                 for window in inner.windows:
                     draft.switch_off(inner, window.effect)
         self._carry(parts, change)
+        fills = self._lost_accents(thing, new) if new.color and new.color != old.color else set()
         if is_reset:
-            spare = retype(draft, thing, old, new, change, self.fonts)
+            spare = retype(draft, thing, old, new, change, fills, self.fonts)
             parts = [part for part in parts if not set(part.leaves) <= set(spare)]
             for part in (*(part for part in thing.parts if part not in parts), *spare):
                 draft.remove(part)
-        elif new.color and new.color != old.color:
-            fill, paint = thing.block.main.style["fill"], parse_color(new.color).hex
+        elif new.color:
             for leaf in thing.block.parts:
-                for holder in {run.holder: None for run in leaf.runs if run.style["fill"] == fill}:
-                    own = holder if tag_of(leaf.node) == "text" else None
-                    draft.restyle(leaf, {"stroke" if fill == "none" else "fill": paint}, own)
+                for holder, fill in {run.holder: run.style["fill"] for run in leaf.runs}.items():
+                    if fill in fills:
+                        paint = {"stroke" if fill == "none" else "fill": parse_color(new.color).hex}
+                        draft.restyle(leaf, dict(paint), holder if tag_of(leaf.node) == "text" else None)
         is_scaled = all(abs(b - scale * a) < 0.02 for a, b in zip(old.rect[2:], new.rect[2:], strict=True))
         if is_reset or not is_scaled:
             mark_frame(draft, host, new, change)
@@ -171,8 +173,35 @@ class _Patch:
             spills = not is_even or not holds(old.rect.rotated(old.rotation or 0), thing.box, 0.5)
             if spills and not holds(new.rect, self.page.canvas, 0.5):
                 for part in thing.parts:
-                    self.draft.crop(part, after, frame_of(new), radius)
+                    self.draft.crop(part, after, frame_of(new), self._corners(thing, new))
         return thing.parts
+
+    def _corners(self, thing: Thing, new: Element) -> list[float]:
+        """A photo's own radius, or at each corner that it shared with the card that clipped it, the card's."""
+        radii = [new.extra.get("radius", 0)] * 4
+        card = self.old[new.id].parent
+        before, after = (
+            e.extra.get("radius", 0) if e else 0 for e in (self.old.get(card or ""), self.kept.get(card or ""))
+        )
+        for window in (window for group in thing.parts[0].ancestors() for window in group.windows if window.corner):
+            left, top, right, bottom = (abs(a - b) < 1 for a, b in zip(window.box.edges, thing.box.edges, strict=True))
+            shared = (left and top, top and right, right and bottom, bottom and left)
+            radius = (window.corner or 0) * (after / before if before and after else 1)
+            radii = [max(own, radius * flag) for own, flag in zip(radii, shared, strict=True)]
+        return radii
+
+    def _lost_accents(self, thing: Thing, new: Element) -> set[str]:
+        """The fills of a recoloured text that take its new colour: its main one, and any that can no longer be read."""
+        assert thing.block
+        styles, main = self.reading.styles, thing.block.main.style["fill"]
+        accents = {run.style["fill"]: styles.paint(run.style) for run in thing.block.runs if run.style["fill"] != main}
+        if not accents:
+            return {main}
+        page = self.page.with_elements(self.kept.get(element.id, element) for element in self.page.elements)
+        scene = Scene(page, self.fonts, self.assets, only_text=new.id)
+        under = scene.under(next(layer for layer in scene.layers if layer.element.id == new.id))
+        ground = Counter(sample.color for sample in under).most_common(1)[0][0]
+        return {main} | {fill for fill, paint in accents.items() if paint and paint.contrast(ground) < _LEGIBLE}
 
     def _detail(self, thing: Thing, old: Element, new: Element) -> float:
         """How much a stretched shape's corners and border grow."""
@@ -248,6 +277,15 @@ def _place(element: Element) -> tuple[object, ...]:
 def _look(element: Element) -> tuple[object, ...]:
     extras = (element.extra.get(key) for key in _DRAWN_EXTRAS)
     return element.kind, *(getattr(element, name) for name in _DRAWN), *extras
+
+
+def _leaves_filter(group: Part, part: Part, bounds: Rect, styles: Styles) -> bool:
+    """Whether the part, or the shadow that it casts, would be cut off by a filter that covers a fixed region."""
+    node = styles.linked(group.style.get("filter"))
+    if node is None or node.get("filterUnits") != "userSpaceOnUse":
+        return False
+    region = group.matrix.bounds(Rect(*(length(node.get(name)) for name in ("x", "y", "width", "height"))))
+    return not holds(group.box if part.box.area > 0.8 * group.box.area else region, bounds)
 
 
 def _crops_itself(thing: Thing, element: Element) -> bool:

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from typing import Any
 
-from layloom.document import UNSET, Assets, Color, Element, Page, Rect
+from layloom.document import UNSET, Assets, Color, Element, Page, Rect, parse_color
 from layloom.document.details import Drawing
 from layloom.formats.svg import labels
 from layloom.formats.svg.blocks import Block
@@ -46,6 +46,18 @@ class Reading:
         hrefs = (href_of(node) for node in self.root.iter("{*}image", "{*}feImage"))
         return {href: linked_name(href, self.assets) for href in hrefs if href and not href.startswith(("data:", "#"))}
 
+    @property
+    def is_pale(self) -> bool:
+        """Whether most of what lies on the bare canvas would not show on white, as with a logo for dark grounds."""
+        elements, balance = self.page.elements, 0.0
+        for index, element in enumerate(elements):
+            is_bare = all(share_in(element.rect, under.rect) < 0.5 for under in elements[:index])
+            if is_bare and (element.is_text or element.drawn.form == "free"):
+                balance += element.rect.area * (
+                    1 if element.color and parse_color(element.color).luminance > 0.8 else -1
+                )
+        return balance > 0
+
     def notes(self) -> Iterator[str]:
         things = self.things.values()
         has_text = any(leaf.runs for thing in things for leaf in thing.leaves)
@@ -67,13 +79,14 @@ class Reading:
         named: set[Part] = set()
 
         def wanted(thing: Thing) -> str:
-            group = thing.parts[0].parent
-            if group and not labels.is_layer(group.node) and group not in named and not labels.is_chosen(thing.name):
+            # A button's or a card's name goes to the shape that the rest of its group lies on.
+            for group in () if labels.is_chosen(thing.name) or thing.is_backdrop else thing.parts[0].ancestors():
+                is_shared_layer = labels.is_layer(group.node) and (group.leaves != thing.leaves or not group.parent)
+                if group in named or share_in(group.box, thing.box) < 0.8 or is_shared_layer:
+                    break
                 named.add(group)
-                # A button's or a card's name goes to the shape that the rest of its group lies on.
-                name = labels.name_of(group.node)
-                if (labels.is_chosen(name) or group.node.get(labels.TYPE)) and share_in(group.box, thing.box) > 0.8:
-                    return name
+                if labels.is_chosen(name := labels.name_of(group.node)) or group.node.get(labels.TYPE):
+                    return name or "shape"
             if thing.name:
                 return thing.name
             if words := _words(thing):

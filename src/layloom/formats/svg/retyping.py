@@ -30,18 +30,20 @@ _OF_THE_BLOCK = ("text-anchor", "text-align", "white-space", "line-height", "dom
 _KEYWORDS = ("serif", "sans-serif", "monospace", "cursive", "fantasy", "system-ui")
 
 
-def retype(draft: Draft, thing: Thing, old: Element, new: Element, change: Matrix, fonts: FontBook) -> list[Part]:
-    """Write the new lines into text that `change` has carried to its new box. Gives the parts that are left over."""
+def retype(
+    draft: Draft, thing: Thing, old: Element, new: Element, change: Matrix, fills: set[str], fonts: FontBook
+) -> list[Part]:
+    """Write new lines into text that `change` has carried to its new box, and give the parts that are left over.
+
+    Runs painted in one of `fills` take the new colour.
+    """
     assert thing.block
-    wraps = thing.marked(labels.WRAPS)
-    source = _Setting(draft, thing.block, old, new, fonts, None if wraps is None else numbers(wraps))
-    lines = set_lines(source.model, fonts)
-    spare = []
+    marked = thing.marked(labels.WRAPS)
+    wraps, spare = None if marked is None else numbers(marked), []
     for block in (*thing.block.echoes, thing.block):
-        is_echo = block is not thing.block
-        setting = _Setting(draft, block, old, new, fonts, source.wraps) if is_echo else source
         offset = complex(block.box.x - thing.block.box.x, block.box.y - thing.block.box.y) * change.scale
-        setting.write(set_lines(setting.model, fonts) if is_echo else lines, change, offset)
+        setting = _Setting(draft, block, old, new, fills if block is thing.block else set(), fonts, wraps)
+        setting.write(change, offset)
         spare += block.parts[1:]
     return spare
 
@@ -53,9 +55,16 @@ def mark_frame(draft: Draft, host: Part, new: Element, change: Matrix) -> None:
 
 class _Setting:
     def __init__(
-        self, draft: Draft, block: Block, old: Element, new: Element, fonts: FontBook, wraps: list[float] | None
+        self,
+        draft: Draft,
+        block: Block,
+        old: Element,
+        new: Element,
+        fills: set[str],
+        fonts: FontBook,
+        wraps: list[float] | None,
     ) -> None:
-        self.draft, self.block, self.old, self.new, self.fonts, self.wraps = draft, block, old, new, fonts, wraps
+        self.draft, self.block, self.old, self.new, self.fills, self.fonts = draft, block, old, new, fills, fonts
         self.host = block.parts[0]
         self.main = self._restyled(block.main)
         paragraphs = block.paragraphs(wraps)
@@ -64,8 +73,8 @@ class _Setting:
         self.paragraphs = [[self._restyled(run) for run in paragraph] for paragraph in paragraphs]
         self.model = worded(new, self.paragraphs, self.main, draft.reading.styles)
 
-    def write(self, lines: list[Line], change: Matrix, offset: complex) -> None:
-        node, new = self.draft.node(self.host), self.new
+    def write(self, change: Matrix, offset: complex) -> None:
+        node, new, lines = self.draft.node(self.host), self.new, set_lines(self.model, self.fonts)
         side = SIDES.get(new.align or "", 0.0)
         to_local = (change @ self.host.matrix).inverse @ turn(new.rotation or 0, new.rect.center_x, new.rect.center_y)
         upright = turn(-self.block.angle) @ self.host.matrix
@@ -167,7 +176,7 @@ class _Setting:
             style |= {"font-weight": str(weight), "font-style": "italic" if slant else "normal"}
         if new.font != old.font and new.font:
             style["font-family"] = _families(new.font, self.fonts)
-        if new.color and new.color != old.color and run.style["fill"] == main.style["fill"]:
+        if new.color and run.style["fill"] in self.fills:
             style["stroke" if style["fill"] == "none" else "fill"] = parse_color(new.color).hex
         return replace(run, style=style, font=font_for(style, self.fonts))
 

@@ -64,10 +64,7 @@ class Thing:
         """The name that a person gave it, or else the one that its tool did."""
         parts = self.chain or self.parts[:1]
         names = [labels.name_of(part.node) for part in parts]
-        outer = [
-            labels.name_of(g.node) for g in parts[0].ancestors() if g.box == self.box and not labels.is_layer(g.node)
-        ]
-        chosen = filter(labels.is_chosen, names + outer[:1] if self.chain or self.block else [])
+        chosen = filter(labels.is_chosen, names if self.chain or self.block else [])
         return next(chosen, "") or next(filter(None, names), "")
 
     @cached_property
@@ -106,7 +103,7 @@ class Thing:
 
     @property
     def form(self) -> str | None:
-        return self.face and _form(self.face)
+        return _form(self.face) if self.face else None
 
     @cached_property
     def windows(self) -> list[Window]:
