@@ -37,12 +37,12 @@ _PAPER = Recipe("exp-ft", False, NetworkConfig(), (("random", 0.25), ("explicit"
 _PRODUCT = Recipe(
     "layloom",
     True,
-    NetworkConfig(depth=6, hidden=768),
+    NetworkConfig(depth=6, hidden=768, dropout=0.05),
     (("requests", 1.0),),
     learning_rate=1e-3,
     weight_decay=0.1,
     longest=64,
-    augment=1.0,
+    augment=0.4,
     attribute_weight=0.3,  # There are few designs with fonts and colours, and at full weight they are learnt by heart.
 )
 _GRAPH = Recipe("asr-graph", True, NetworkConfig(), (("graphs", 1.0),), 32, 2e-3, epochs=20, longest=64)
