@@ -1,6 +1,6 @@
 """Training pages, encoded once, and batches cut from them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,7 +9,7 @@ from layloom.document import Page
 from layloom.document.geometry import Floats, area, intersection
 from layloom.fields.encoding import encode, geometry
 from layloom.fields.order import Ints
-from layloom.fields.schema import Flags, Schema, Tokens
+from layloom.fields.schema import FIRST, NULL, Flags, Schema, Tokens
 
 
 @dataclass
@@ -26,11 +26,13 @@ class Batch:
 class Corpus:
     """The elements of all pages, end to end, so that a batch is one gather."""
 
-    def __init__(self, schema: Schema, pages: Sequence[Page]) -> None:
-        self.schema = schema
+    def __init__(self, schema: Schema, pages: Sequence[Page], vectors: Mapping[str, Floats] | None = None) -> None:
+        """`vectors` has [elements, size] for each Vector field, with zeros where there is nothing to embed."""
+        self.schema, self.vectors = schema, vectors or {}
         self.lengths = np.array([len(page.elements) for page in pages])
         self.starts = np.cumsum(self.lengths) - self.lengths
         self.tokens = encode(schema, pages)
+        drop_unembedded(schema, self.tokens, self.vectors)
         edges = [geometry(page)[:, :4].clip(0, 1) for page in pages]
         self.edges = np.vstack(edges).astype(np.float32)
         self.parents = np.concatenate([_parents(*pair) for pair in zip(pages, edges, strict=True)])
@@ -45,7 +47,8 @@ class Corpus:
         rows = np.where(present, self.starts[pages, None] + slots, 0)
         parents = self.parents[rows]
         parents[~present | (parents >= len(slots))] = -1
-        return Batch(self.tokens[rows] * present[..., None], self.edges[rows], parents, present)
+        vectors = {name: vector[rows] for name, vector in self.vectors.items()}
+        return Batch(self.tokens[rows] * present[..., None], self.edges[rows], parents, present, vectors)
 
     def like_lengths(self, pages: Ints, size: int, rng: np.random.Generator) -> list[Ints]:
         """Deal pages into batches of nearly equal length, since padding is the main waste."""
@@ -53,6 +56,13 @@ class Corpus:
         pages = pages[np.argsort(self.lengths[pages], kind="stable")]
         batches = np.array_split(pages, max(1, round(len(pages) / size)))
         return [batches[i] for i in rng.permutation(len(batches))]
+
+
+def drop_unembedded(schema: Schema, tokens: Tokens, vectors: Mapping[str, Floats]) -> None:
+    """A picture with neither readable pixels nor a caption counts as none."""
+    for name, vector in vectors.items():
+        own = tokens[..., schema.column[name]]
+        own[(own == FIRST) & ~vector.any(-1)] = NULL
 
 
 def _parents(page: Page, edges: Floats) -> Ints:

@@ -15,6 +15,7 @@ from layloom.fields.schema import FIRST, GEOMETRY, MASK, NULL, Schema, Tokens
 
 WORDINGS = ("words", "capitals", "sentence", "number", "address")
 CANVAS_FIELDS = ("domain", "aspect", "count", "variant")
+PICTURE, COPY = "picture", "copy"  # The fields that are embeddings.
 
 
 def type_scale(page: Page) -> float:
@@ -46,6 +47,8 @@ _DERIVED: dict[str, Callable[[Element, Page], Any]] = {
     "length": _of_text(len),
     "lines": _of_text(lambda text: breaks + 1 if (breaks := text.strip().count("\n")) else UNSET),
     "wording": _of_text(wording),
+    PICTURE: lambda element, _: None if element.image is None else element.image or element.alt or UNSET,
+    COPY: _of_text(lambda text: text.strip() or UNSET),
 }
 
 

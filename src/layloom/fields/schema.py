@@ -158,6 +158,8 @@ class Vector(BaseField, frozen=True):
     """An embedding of a picture or a text. Its token says only whether it is there; the numbers travel beside it."""
 
     size: int
+    encoder: str = ""  # Its name on the Hugging Face hub, or its folder.
+    length: float = 4.0  # At this length, its squared error weighs about as much as another field's cross-entropy.
 
     @property
     def classes(self) -> int:
@@ -212,6 +214,10 @@ class Schema(Struct, frozen=True, dict=True):
         sizes = [f.size if isinstance(f, Vector) else f.columns * f.classes for f in self.headed]
         ends = np.cumsum(sizes).tolist()
         return {f.name: slice(end - size, end) for f, size, end in zip(self.headed, sizes, ends, strict=True)}
+
+    @cached_property
+    def vectors(self) -> tuple[Vector, ...]:
+        return tuple(field for field in self.fields if isinstance(field, Vector))
 
     def __contains__(self, name: str) -> bool:
         return name in self.by_name

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import UNSET
 
 from layloom.document import Page, parse_color
-from layloom.fields.encoding import WORDINGS, field_values
+from layloom.fields.encoding import COPY, PICTURE, WORDINGS, field_values
 from layloom.fields.schema import (
     ABSENT,
     EDGES,
@@ -19,6 +19,7 @@ from layloom.fields.schema import (
     Palette,
     Scale,
     Schema,
+    Vector,
     color_points,
 )
 
@@ -69,6 +70,12 @@ def product_schema(pages: Sequence[Page]) -> Schema:
     ]
     attributes = [field.name for field in fields if field.group == "ATTR"]
     return Schema(tuple(fields), {domain: _profile(own, attributes) for domain, own in sorted(by_domain.items())})
+
+
+def with_content(schema: Schema, encoder: str, size: int) -> Schema:
+    """The same fields, and then the embeddings of each element's picture and copy."""
+    added = (Vector(PICTURE, "IMG", size, encoder), Vector(COPY, "TXT", size, encoder))
+    return Schema((*schema.fields, *added), schema.domains)
 
 
 def _profile(pages: Sequence[Page], attributes: Sequence[str]) -> DomainProfile:

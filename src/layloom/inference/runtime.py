@@ -23,10 +23,10 @@ class Model:
         self.config = read_config(folder)
         self.schema = self.config.schema
 
-    def run(self, tokens: Tokens, relations: Flags | None = None) -> list[Floats]:
+    def run(self, tokens: Tokens, relations: Flags | None = None, **vectors: Floats) -> list[Floats]:
         """tokens [pages, elements, columns] and the relations that they share -> what `FlexDM.forward` returns."""
         inputs = {"tokens": tokens} if relations is None else {"tokens": tokens, "relations": relations[None]}
-        outputs: list[Floats] = self._network.run(None, inputs)
+        outputs: list[Floats] = self._network.run(None, inputs | vectors)
         return outputs
 
     def draw_boxes(self, context: Floats, luck: Floats, allowed: Floats, temperature: float) -> Ints:

@@ -18,6 +18,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
 from layloom.document import InputError
+from layloom.fields.encoding import COPY, PICTURE
 from layloom.fields.pairs import PLANES
 from layloom.inference.config import BOXES, CARD, CONFIG, NETWORK, WEIGHTS, ModelConfig, read_config
 from layloom.inference.folders import ADAPTER, GRAPH, is_asr
@@ -80,7 +81,8 @@ def _export_graphs(network: FlexDM, folder: Path) -> None:
     tokens = torch.zeros(2, 5, network.schema.width, dtype=torch.int16)
     inputs = {"tokens": (tokens, {0: "pages", 1: "elements"})}
     if not network.schema.generative:
-        export_graph(network, inputs, ["fields"], folder / NETWORK)
+        vectors = {f.name: (torch.zeros(2, 5, f.size), {0: "pages", 1: "elements"}) for f in network.schema.vectors}
+        export_graph(_WithVectors(network) if vectors else network, inputs | vectors, ["fields"], folder / NETWORK)
         return
     inputs["relations"] = (torch.zeros(1, len(PLANES), 5, 5, dtype=torch.bool), {2: "elements", 3: "elements"})
     export_graph(network, inputs, ["fields", "context"], folder / NETWORK)
@@ -91,6 +93,17 @@ def _export_graphs(network: FlexDM, folder: Path) -> None:
         "sharpness": (torch.ones(1), {}),
     }
     export_graph(network.boxes, inputs, ["bins"], folder / BOXES)
+
+
+class _WithVectors(torch.nn.Module):
+    """The network with its embeddings as inputs of their own."""
+
+    def __init__(self, network: FlexDM) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, tokens: torch.Tensor, picture: torch.Tensor, copy: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        return self.network(tokens, None, {PICTURE: picture, COPY: copy})
 
 
 def export_graph(

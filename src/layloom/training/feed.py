@@ -1,7 +1,7 @@
 """From data sets to masked batches. A batch depends only on the seed and its step, so a run can resume anywhere."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 from typing import Self
@@ -11,13 +11,14 @@ from torch.utils.data import Dataset
 
 from layloom.assist.riders import riders
 from layloom.datasets import read_for_training
-from layloom.document import InputError, Page
+from layloom.document import Assets, InputError, Page
 from layloom.fields.augment import augment
 from layloom.fields.corpus import Corpus
 from layloom.fields.masks import Examples, explicit_tasks, mask_randomly, mask_tasks
 from layloom.fields.order import Ints
 from layloom.fields.requests import mask_requests
 from layloom.fields.schema import MASK, Schema
+from layloom.models.content import page_vectors
 from layloom.training.recipes import Masking, Recipe
 
 
@@ -28,13 +29,16 @@ class TrainingSet:
     val: list[Page]
     share: float | None = None  # Of the batches; by default, in proportion to its pages.
     unknown_aspect: bool = False
+    assets: Assets = field(default_factory=Assets)
 
     @classmethod
     def read(cls, path: Path, recipe: Recipe, share: float | None = None, unknown_aspect: bool = False) -> Self:
         train, val = (_teachable(pages, recipe) for pages in read_for_training(path))
         if not train:
             raise InputError(f"{path}: no page here has an element with a whole box, so there is nothing to learn")
-        return cls(path.resolve().name, train, val, share, unknown_aspect)
+        return cls(
+            path.resolve().name, train, val, share, unknown_aspect, Assets(path if path.is_dir() else path.parent)
+        )
 
 
 def _teachable(pages: Sequence[Page], recipe: Recipe) -> list[Page]:
@@ -57,7 +61,9 @@ class Feed(Dataset[Examples]):
     def __init__(self, schema: Schema, sets: Sequence[TrainingSet], split: str, recipe: Recipe, seed: int) -> None:
         self.schema, self.recipe, self.seed, self.training = schema, recipe, seed, split == "train"
         pages = [data.train if self.training else data.val[:1000] for data in sets]
-        self.corpus = Corpus(schema, list(chain.from_iterable(pages)))
+        joined = list(chain.from_iterable(pages))
+        assets = [data.assets for data, own in zip(sets, pages, strict=True) for _ in own]
+        self.corpus = Corpus(schema, joined, page_vectors(schema, joined, assets))
         sizes = [len(own) for own in pages]
         self._members = np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
         shares = np.array([data.share or size for data, size in zip(sets, sizes, strict=True)]) * np.sign(sizes)

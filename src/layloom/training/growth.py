@@ -1,4 +1,4 @@
-"""Making room in a trained network for the types, fonts and domains of new data."""
+"""The fields of a new network, and room in a trained one for the types, fonts and domains of new data."""
 
 from collections.abc import Sequence
 
@@ -7,8 +7,18 @@ from msgspec import structs
 
 from layloom.document import Page
 from layloom.fields.schema import DomainProfile, Field, Label, Schema
-from layloom.fields.vocabulary import product_schema
+from layloom.fields.vocabulary import paper_schema, product_schema, with_content
+from layloom.models.content import embedder_for
 from layloom.models.flexdm import FlexDM
+from layloom.training.recipes import Recipe
+
+
+def fitted_schema(pages: Sequence[Page], recipe: Recipe) -> Schema:
+    """The fields of a new network."""
+    if recipe.generative:
+        return product_schema(pages)
+    schema = paper_schema(pages)
+    return with_content(schema, recipe.encoder, embedder_for(recipe.encoder).size) if recipe.encoder else schema
 
 
 def grown(network: FlexDM, pages: Sequence[Page]) -> FlexDM:

@@ -23,6 +23,7 @@ class Recipe:
     augment: float = 0.0
     attribute_weight: float = 1.0
     keep_best: bool = True
+    encoder: str | None = None  # Of pictures and copy, which become fields of the paper's network.
 
     def masking(self, progress: float) -> Masking:
         return next((masking for masking, end in self.phases if progress < end), self.phases[-1][0])

@@ -12,12 +12,11 @@ import msgspec
 import torch
 
 from layloom.document.errors import InputError, unknown
-from layloom.fields.vocabulary import paper_schema, product_schema
 from layloom.models.flexdm import FlexDM
 from layloom.training.checkpoint import checkpoint_path, resume, save_checkpoint
 from layloom.training.export import load_network, require_writable, write_model
 from layloom.training.feed import Feed, TrainingSet
-from layloom.training.growth import grown
+from layloom.training.growth import fitted_schema, grown
 from layloom.training.loop import Budget, Record, Trainer, default_device
 from layloom.training.recipes import RECIPES, Recipe
 
@@ -81,9 +80,8 @@ def fit(
 ) -> Record:
     """Train a new network, or go on from `start`, adding to its vocabularies. An unfinished run at `folder` resumes."""
     torch.manual_seed(seed)
-    fit_schema = product_schema if recipe.generative else paper_schema
     pages = [page for data in sets for page in data.train]
-    network = grown(start, pages) if start else FlexDM(fit_schema(pages), recipe.network)
+    network = grown(start, pages) if start else FlexDM(fitted_schema(pages, recipe), recipe.network)
     train = Feed(network.schema, sets, "train", recipe, seed)
     val = Feed(network.schema, sets, "val", recipe, seed) if any(data.val for data in sets) else None
     if math.isinf(budget.steps) and math.isinf(budget.seconds):

@@ -1,5 +1,6 @@
 """Models from the Hugging Face hub, or from a folder. Only safetensors are read, and no remote code is run."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ _FILES = ["config.json", "model*.safetensors", "model.safetensors.index.json"]
 
 def pretrained(name: str, dtype: torch.dtype) -> Any:
     """The model without its output layer, frozen."""
-    folder = Path(name) if Path(name).is_dir() else _downloaded(name)
+    folder = model_files(name)
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()  # It would list the output layer as unused,
     hook = logging.set_tqdm_hook(
@@ -36,16 +37,18 @@ def pretrained(name: str, dtype: torch.dtype) -> Any:
     return model.requires_grad_(False).eval()
 
 
-def _downloaded(name: str) -> Path:
-    """The hub is asked only until the weights are here. Its client draws the progress bar."""
+def model_files(name: str, more: Sequence[str] = ()) -> Path:
+    """The hub is asked only until the weights, and `more` files, are here. Its client draws the progress bar."""
+    if Path(name).is_dir():
+        return Path(name)
     try:
         try:
             folder = Path(snapshot_download(name, allow_patterns=_FILES, local_files_only=True))
-            if (folder / "config.json").is_file() and _has_weights(folder):
+            if all((folder / file).is_file() for file in ("config.json", *more)) and _has_weights(folder):
                 return folder
         except LocalEntryNotFoundError:
             pass
-        return Path(snapshot_download(name, allow_patterns=_FILES))
+        return Path(snapshot_download(name, allow_patterns=[*_FILES, *more]))
     except (HFValidationError, RepositoryNotFoundError):
         raise InputError(
             f"{name}: this is neither a folder nor a model on the Hugging Face hub; check the name"

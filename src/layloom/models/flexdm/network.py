@@ -119,9 +119,11 @@ class FlexDM(nn.Module):
             state = block(state, padding, relations)
         return self.norm(state) if self.schema.generative else state
 
-    def forward(self, tokens: Tensor, relations: Tensor | None = None) -> tuple[Tensor, ...]:
+    def forward(
+        self, tokens: Tensor, relations: Tensor | None = None, vectors: Mapping[str, Tensor] | None = None
+    ) -> tuple[Tensor, ...]:
         """Eq. 3 for pages of one length: all heads side by side and, in the product, the box head's context."""
-        state = self.states(tokens, relations, None, {})
+        state = self.states(tokens, relations, None, vectors or {})
         outputs = torch.cat([head(state) for head in self.heads], -1)
         return (outputs, self.box_context(state)) if self.schema.generative else (outputs,)
 
