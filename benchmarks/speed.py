@@ -10,7 +10,6 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import psutil
@@ -109,14 +108,12 @@ def memory(data, folder, options):
 
 def paper(data, folder, options):
     import plain
-    import torch
 
-    from layloom.evaluation.fields import field_scores, hidden_fields
+    from layloom.evaluation.fields import answers, field_scores
     from layloom.fields.corpus import Corpus
-    from layloom.fields.encoding import encode
     from layloom.inference.onepass import predict
     from layloom.inference.runtime import load_model
-    from layloom.training.export import load_network
+    from layloom.models.networks import load_network
 
     record = layloom.train(data, folder / "paper", recipe="exp-ft", minutes=1)
     model = load_model(folder / "paper")
@@ -127,14 +124,15 @@ def paper(data, folder, options):
     baseline, ours = plain.pages_per_second(Corpus(model.schema, train), steps=10), record.pages / record.seconds
     print(f"training the paper's network: {ours:.0f} pages/s, plain {baseline:.0f}: {ours / baseline:.1f} times")
 
+    def int8(examples):
+        return predict(model, examples)
+
     def one_pass():
-        predict(model, hidden_fields(model.schema, [encode(model.schema, [page]) for page in test], "POS")[0])
+        list(answers(Corpus(model.schema, test), "POS", int8))
 
     print(f"one pass, from pages to tokens: {len(test) / min(seconds(one_pass) for _ in range(3)):.0f} pages/s")
-    network = load_network(folder / "paper").eval().requires_grad_(False)
-    exact = SimpleNamespace(schema=model.schema, run=lambda tokens: [network(torch.from_numpy(tokens))[0].numpy()])
-    for name, runner in (("int8", model), ("float32", exact)):
-        scores = field_scores(runner, test[::4], [])["model"]
+    for name, predictor in (("int8", int8), ("float32", load_network(folder / "paper").eval().predict)):
+        scores = field_scores(Corpus(model.schema, test[::4]), ("ELEM", "POS", "ATTR"), predictor)["correct"]
         print(f"  {name} scores: " + ", ".join(f"{task} {score:.3f}" for task, score in scores.items()))
 
 

@@ -11,7 +11,7 @@ from layloom.inference.config import SHIPPED, NetworkConfig
 from layloom.inference.runtime import load_model
 from layloom.models.flexdm import FlexDM
 from layloom.models.flexdm.network import Dropout
-from layloom.training.export import load_network
+from layloom.models.networks import load_network
 
 TINY = NetworkConfig(width=32, depth=1, heads=2, hidden=32, dropout=0, box_width=16)
 BOX = tuple(Scale(name, "POS", 64, paper=True) for name in ("left", "top", "width", "height"))

@@ -10,7 +10,7 @@ import layloom
 from layloom.fields.encoding import encode
 from layloom.fields.pairs import PLANES
 from layloom.inference.config import SHIPPED, NetworkConfig
-from layloom.training.export import load_network
+from layloom.models.networks import load_network
 from layloom.training.feed import TrainingSet
 from layloom.training.growth import grown
 from layloom.training.loop import Budget

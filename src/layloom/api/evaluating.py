@@ -43,14 +43,13 @@ def evaluate(
     with needing("train"):
         from layloom.evaluation.run import FIELDS, NO_FID, Scoring, score_fields, score_layouts
         from layloom.evaluation.sample import Selection
-        from layloom.inference.runtime import load_model
 
     selection = Selection(Path(data), split, limit, seed, min_elements, max_elements)
     is_papers = _is_papers_network(model)
     network = NO_FID if fid == NO_FID else _path(fid)
     scoring = Scoring(task or (FIELDS if is_papers else "layout"), stage, variant, network, _path(sheet), _path(save))
     if is_papers:
-        scores = score_fields(load_model(model_folder(model)), selection, scoring)
+        scores = score_fields(model_folder(model), selection, scoring)
     else:
         system = Path(model) if is_lines(Path(model)) else proposer_for(model)
         scores = score_layouts(system, selection, scoring, report)

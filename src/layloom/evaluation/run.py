@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 from layloom.document import Assets, InputError, Page, located
 from layloom.document.errors import unknown
 from layloom.evaluation.answers import FINAL, RAW, answer, read_answers, write_pages
-from layloom.evaluation.fields import field_scores
+from layloom.evaluation.fields import FIELD_VARIANTS
+from layloom.evaluation.paper import FieldTrial
 from layloom.evaluation.sample import Case, Sample, Selection
 from layloom.evaluation.scores import ALL, BANDS, Scorer
 from layloom.evaluation.tasks import TASKS, LayoutTask
 from layloom.evaluation.variants import VARIANTS
 from layloom.formats.files import write_bytes
-from layloom.inference.runtime import Model
 from layloom.proposers import Proposer
 from layloom.render import Tile, contact_sheet
 
@@ -25,7 +25,6 @@ SHIPPED_FID = Path(__file__).parent.parent / "weights" / "fid"
 FIELDS, NO_FID = "fields", "none"
 _STAGES = {RAW: (RAW,), FINAL: (FINAL,), "both": (RAW, FINAL)}
 _ROWS = {RAW: "model, raw", FINAL: "model"}
-_PAPER_ELEMENTS = (1, 50)
 _SHEET_PAGES = 10
 
 Report = Callable[[int, int], None]
@@ -45,8 +44,9 @@ class Scoring:
     def __post_init__(self) -> None:
         if self.stage is not None and self.stage not in _STAGES:
             raise unknown("stage", self.stage, _STAGES)
-        if self.variant not in VARIANTS:
-            raise unknown("variant", self.variant, VARIANTS)
+        variants = FIELD_VARIANTS if self.task == FIELDS else VARIANTS
+        if self.variant not in variants:
+            raise unknown("variant", self.variant, variants)
 
 
 def score_layouts(system: Proposer | Path, selection: Selection, scoring: Scoring, report: Report) -> dict[str, Any]:
@@ -89,14 +89,17 @@ def score_layouts(system: Proposer | Path, selection: Selection, scoring: Scorin
     }
 
 
-def score_fields(model: Model, selection: Selection, scoring: Scoring) -> dict[str, Any]:
+def score_fields(model: Path, selection: Selection, scoring: Scoring) -> dict[str, Any]:
     """FlexDM's own tasks, for the paper's network."""
     if scoring.task != FIELDS:
         raise unknown("task for this model", scoring.task, [FIELDS])
-    if scoring != Scoring(FIELDS):
-        raise InputError("the paper's tasks score fields and make no layouts: no sheet, stage, variant, FID or saving")
-    sample = Sample(selection, _PAPER_ELEMENTS)
-    return {"task": FIELDS, **sample.record(), "rows": field_scores(model, sample.sources, sample.training)}
+    if scoring != Scoring(FIELDS, variant=scoring.variant, sheet=scoring.sheet):
+        raise InputError("the paper's tasks score fields and make no layouts: no stage, FID or saving")
+    trial = FieldTrial(selection)
+    rows = {name: scores[scoring.variant] for name, scores in trial.rows(model).items()}
+    if scoring.sheet:
+        write_bytes(scoring.sheet, trial.gallery({"model": model}))
+    return {"task": FIELDS, **trial.sample.record(), "variant": scoring.variant, "rows": rows}
 
 
 def write_questions(path: Path, selection: Selection, name: str) -> int:

@@ -27,14 +27,16 @@ EDGE_BINS = 129  # 128 steps, so that the centre of the canvas is on one.
 VARIANTS = 16  # One for each combination of the changes in `augment`.
 
 
-def paper_schema(pages: Sequence[Page]) -> Schema:
-    """The paper's fields (section 4.1), as far as the data has them."""
+def paper_schema(pages: Sequence[Page], font_size: bool = False) -> Schema:
+    """The paper's fields (section 4.1), as far as the data has them. Its text styling adds the font size."""
+    often = min(500, len(pages) // 37)  # Its 500 uses of a font, in proportion to its 18,738 designs.
     fields: list[Field] = [
         Label("type", "TYPE", (OTHER, *_frequent("type", pages, 1))),
         *(Scale(name, "POS", 64, paper=True) for name in ("left", "top", "width", "height")),
         Scale("opacity", "ATTR", 8, paper=True),
         Channels("color", "ATTR"),
-        Label("font", "ATTR", (OTHER, *_frequent("font", pages, 500))),
+        Label("font", "ATTR", (OTHER, *_frequent("font", pages, often))),
+        *([Scale("font_size", "ATTR", 64, 0, 0.25, paper=True)] if font_size else []),
         Label("clickable", "ATTR", ("False", "True")),
         *(Label(name, "ATTR", (OTHER, ABSENT, *_frequent(name, pages, 500))) for name in ("icon", "button_role")),
     ]

@@ -24,6 +24,7 @@ class NetworkConfig(msgspec.Struct, frozen=True):
     hidden: int = 512
     dropout: float = 0.1
     box_width: int = 128
+    kind: str = "flexdm"  # Or a baseline or an ablation, as `models/networks.py` names them.
 
 
 class ModelConfig(msgspec.Struct, frozen=True, kw_only=True):

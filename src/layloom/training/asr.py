@@ -24,9 +24,10 @@ from layloom.training.asr_feed import GraphFeed, training_pictures
 from layloom.training.checkpoint import checkpoint_path, resume, save_checkpoint
 from layloom.training.export import export_graph, replacing, require_writable, write_weights
 from layloom.training.feed import TrainingSet
-from layloom.training.loop import Budget, Record, Trainer, default_device
+from layloom.training.loop import Budget, Record, Trainer
 from layloom.training.recipes import RECIPES, Masking
 from layloom.training.run import Plan
+from layloom.training.team import default_device, is_leader
 
 
 def run_asr(plan: Plan, folder: Path, language_model: str | None, report: Callable[[Record], None]) -> Record:
@@ -70,6 +71,8 @@ def run_asr(plan: Plan, folder: Path, language_model: str | None, report: Callab
     resume(checkpoint, trainer, run)
     budget = Budget(steps, 60 * (plan.minutes or math.inf))
     trainer.run(train, val, budget, report, save=lambda: save_checkpoint(checkpoint, trainer, run))
+    if not is_leader():
+        return trainer.record
 
     phases = [*network.config.training, settings | asdict(trainer.record)]
     network.config = msgspec.structs.replace(network.config, training=phases)

@@ -14,13 +14,12 @@ import msgspec
 import onnx
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save
+from safetensors.torch import save
 
 from layloom.document import InputError
 from layloom.fields.encoding import COPY, PICTURE
 from layloom.fields.pairs import PLANES
-from layloom.inference.config import BOXES, CARD, CONFIG, NETWORK, WEIGHTS, ModelConfig, read_config
+from layloom.inference.config import BOXES, CARD, CONFIG, NETWORK, WEIGHTS, ModelConfig
 from layloom.inference.folders import ADAPTER, GRAPH, is_asr
 from layloom.models.flexdm import FlexDM
 from layloom.models.flexdm.tables import Table
@@ -28,31 +27,23 @@ from layloom.models.flexdm.tables import Table
 _FILES = (CONFIG, WEIGHTS, NETWORK, BOXES, CARD, GRAPH, ADAPTER)
 
 
-def load_network(folder: Path) -> FlexDM:
-    config = read_config(folder)
-    network = FlexDM(config.schema, config.network)
-    try:
-        network.load_state_dict(load_file(folder / WEIGHTS))
-    except (OSError, RuntimeError, SafetensorError):
-        raise InputError(f"{folder}: {WEIGHTS} is missing, damaged or of another model") from None
-    return network
-
-
 def require_writable(folder: Path) -> None:
     """Refuse, before any training, a path that holds something other than a model."""
-    is_model = (folder / NETWORK).exists() or is_asr(folder)
+    is_model = (folder / NETWORK).exists() or all((folder / f).exists() for f in (WEIGHTS, CONFIG)) or is_asr(folder)
     if folder.exists() and not (folder.is_dir() and (is_model or not any(folder.iterdir()))):
         raise InputError(f"{folder}: this exists and is not a model folder; choose another name")
 
 
-def write_model(folder: Path, network: FlexDM, training: dict[str, Any], card: str) -> None:
+def write_model(folder: Path, network: FlexDM, training: dict[str, Any], card: str, graphs: bool = True) -> None:
+    """Only FlexDM itself gets ONNX graphs. A model without them is run by PyTorch, and cannot fill."""
     network = copy.deepcopy(network).cpu().eval()
     config = ModelConfig(network=network.config, training=training, schema=network.schema)
     with replacing(folder) as new:
         (new / CONFIG).write_bytes(msgspec.json.encode(config))
         (new / CARD).write_text(card, encoding="utf-8")
         write_weights(new / WEIGHTS, network.state_dict())
-        _export_graphs(network, new)
+        if graphs and network.config.kind == "flexdm" and len(network.schema.vectors) != 1:
+            _export_graphs(network, new)
 
 
 @contextmanager

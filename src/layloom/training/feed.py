@@ -14,7 +14,7 @@ from layloom.datasets import read_for_training
 from layloom.document import Assets, InputError, Page
 from layloom.fields.augment import augment
 from layloom.fields.corpus import Corpus
-from layloom.fields.masks import Examples, explicit_tasks, mask_randomly, mask_tasks
+from layloom.fields.masks import Examples, explicit_tasks, mask_randomly, mask_tasks, shuffled
 from layloom.fields.order import Ints
 from layloom.fields.requests import mask_requests
 from layloom.fields.schema import MASK, Schema
@@ -84,9 +84,9 @@ class Feed(Dataset[Examples]):
         rng = np.random.default_rng([self.seed, 1, step])
         batch = self.corpus.batch(self._batches[position])
         if masking == "random":
-            return mask_randomly(self.schema, batch, rng)
+            return mask_randomly(self.schema, shuffled(batch, rng), rng)
         if masking == "explicit":
-            return mask_tasks(self.schema, batch, explicit_tasks(self.schema), rng)
+            return mask_tasks(self.schema, shuffled(batch, rng), self.recipe.tasks or explicit_tasks(self.schema), rng)
         augment(self.schema, batch, self.recipe.augment * self.training, rng)
         return mask_requests(self.schema, batch, rng)
 

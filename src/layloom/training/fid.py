@@ -13,8 +13,9 @@ from layloom.datasets.selection import whole_pages
 from layloom.document import InputError, Page
 from layloom.inference.config import NetworkConfig
 from layloom.models.fid import MAX_ELEMENTS, About, Critic, Layouts, Trial, as_layouts, write_fid
-from layloom.training.loop import Budget, Record, Trainer, default_device
+from layloom.training.loop import Budget, Record, Trainer
 from layloom.training.recipes import Masking, Recipe
+from layloom.training.team import default_device, is_leader
 
 _RECIPE = Recipe("fid", False, NetworkConfig(), (("random", 1.0),), learning_rate=1e-3, weight_decay=0.01)
 _STEPS = 2500
@@ -78,5 +79,6 @@ def run_fid_training(data: Path, file: Path, steps: int | None, seed: int, repor
     trainer.run(_Trials(train, types, seed), held_out, Budget(steps or _STEPS), report, save=lambda: None)
     training = {"data": data.resolve().name, "layouts": len(train), "seed": seed} | asdict(trainer.record)
     del training["seconds"]  # So that the same run gives the same file, and the same hash.
-    write_fid(file, critic.encoder, About(identify(every), types, training))
+    if is_leader():
+        write_fid(file, critic.encoder, About(identify(every), types, training))
     return trainer.record

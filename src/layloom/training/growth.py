@@ -6,6 +6,7 @@ import torch
 from msgspec import structs
 
 from layloom.document import Page
+from layloom.fields.masks import STYLE
 from layloom.fields.schema import DomainProfile, Field, Label, Schema
 from layloom.fields.vocabulary import paper_schema, product_schema, with_content
 from layloom.models.content import embedder_for
@@ -17,8 +18,10 @@ def fitted_schema(pages: Sequence[Page], recipe: Recipe) -> Schema:
     """The fields of a new network."""
     if recipe.generative:
         return product_schema(pages)
-    schema = paper_schema(pages)
-    return with_content(schema, recipe.encoder, embedder_for(recipe.encoder).size) if recipe.encoder else schema
+    schema = paper_schema(pages, font_size=STYLE in recipe.tasks)
+    if recipe.encoder:
+        schema = with_content(schema, recipe.encoder, embedder_for(recipe.encoder).size)
+    return Schema(tuple(field for field in schema.fields if field.group not in recipe.without))
 
 
 def grown(network: FlexDM, pages: Sequence[Page]) -> FlexDM:

@@ -13,10 +13,12 @@ import torch
 from torch import Tensor
 from torch.utils.data import DataLoader
 
+from layloom.document import InputError
 from layloom.fields.schema import Flags
 from layloom.models.flexdm import FlexDM
 from layloom.models.hardware import has_bfloat16
 from layloom.training.recipes import Masking, Recipe
+from layloom.training.team import Team
 
 _VALIDATIONS = 10
 _CHECKPOINT_SECONDS = 60
@@ -57,8 +59,9 @@ class Record:
     validations: list[dict[str, float]] = field(default_factory=list)
 
 
-def default_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+def half_precision(device: torch.device) -> torch.dtype | None:
+    """bfloat16 where the hardware has it, and float16 on an older GPU."""
+    return torch.bfloat16 if has_bfloat16(device) else torch.float16 if device.type == "cuda" else None
 
 
 class Trainer:
@@ -68,7 +71,10 @@ class Trainer:
         self.recipe, self.device = recipe, device
         self.record = Record()
         self.best: dict[str, Tensor] = {}
-        self._autocast = torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))
+        self.team = Team(self.network, device)
+        half = half_precision(device)
+        self._autocast = torch.autocast(device.type, half, enabled=half is not None)
+        self._scaler = torch.amp.GradScaler(device.type, enabled=half == torch.float16)
         self._attributes = set(network.schema.group("ATTR") if isinstance(network, FlexDM) else ())
         learnt = [p for p in network.parameters() if p.requires_grad]
         groups = [
@@ -81,7 +87,10 @@ class Trainer:
         self, train: Feed, val: Feed | None, budget: Budget, report: Callable[[Record], None], save: Callable[[], None]
     ) -> None:
         """Train from wherever `record` stands, and leave the network with the weights that validated best."""
-        record = self.record
+        record, team = self.record, self.team
+        if not team.agrees(record.step):
+            raise InputError("only some processes found the checkpoint; put the model on a disk that they all share")
+        leads = team.rank == 0
         saved = record.seconds
         started = time.monotonic() - record.seconds
         for examples in self._batches(train):
@@ -90,16 +99,19 @@ class Trainer:
             loss = self.step(examples)
             record.step += 1
             record.pages += len(examples.present)
-            record.seconds = time.monotonic() - started
+            record.seconds = team.mean(time.monotonic() - started)  # One clock, so that all stop at one step.
             record.progress = min(1, max(record.step / budget.steps, record.seconds / budget.seconds))
-            if val and record.progress * _VALIDATIONS >= len(record.validations) + 1:
+            if leads and val and record.progress * _VALIDATIONS >= len(record.validations) + 1:
                 self._validate(val)
             if record.step % 20 == 1 or record.progress == 1:  # Reading the loss makes the CPU wait for the GPU.
-                record.loss = loss.item() if record.loss is None else 0.8 * record.loss + 0.2 * loss.item()
-                report(record)
+                now = team.mean(loss.item())
+                record.loss = now if record.loss is None else 0.8 * record.loss + 0.2 * now
+                if leads:
+                    report(record)
             if record.progress == 1:
                 break
-            if record.seconds - saved > min(_CHECKPOINT_SECONDS, record.seconds / record.progress / _VALIDATIONS):
+            pause = min(_CHECKPOINT_SECONDS, record.seconds / record.progress / _VALIDATIONS)
+            if leads and record.seconds - saved > pause:
                 save()
                 saved = record.seconds
         if self.best:
@@ -112,11 +124,13 @@ class Trainer:
 
     def step(self, examples: Batch) -> Tensor:
         with self._autocast:
-            loss = self._total(self.network.losses(examples)) / int(examples.present.sum())
+            loss = self._total(self.team.losses(examples)) / int(examples.present.sum())
         self.optimizer.zero_grad()
-        loss.backward()
+        self._scaler.scale(loss).backward()
+        self._scaler.unscale_(self.optimizer)
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, foreach=True)
-        self.optimizer.step()
+        self._scaler.step(self.optimizer)
+        self._scaler.update()
         return loss.detach()
 
     def _total(self, losses: dict[str, Tensor]) -> Tensor:
@@ -148,7 +162,9 @@ class Trainer:
         scores = {name: round(total / elements, 4) for name, total in sums.items()}
         if self.recipe.keep_best and all(scores["loss"] <= earlier["loss"] for earlier in self.record.validations):
             self.best = {name: tensor.clone() for name, tensor in self.weights().items()}
-        self.record.validations.append({"step": self.record.step, **scores})
+        self.record.validations.append(
+            {"step": self.record.step, **scores, "training": round(self.record.loss or 0, 4)}
+        )
 
 
 def _schedule(progress: float) -> float:

@@ -3,7 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from layloom.fields.masks import ELEMENT, ELEMENTS, GROUPS, PLACE, STYLE
 from layloom.inference.config import NetworkConfig
+from layloom.models.content import SIGLIP
 
 # FlexDM's maskings; then ASR's graph phase, and its language phase with and without the relation matrix.
 Masking = Literal["random", "explicit", "requests", "graphs", "steered", "unsteered"]
@@ -24,6 +26,8 @@ class Recipe:
     attribute_weight: float = 1.0
     keep_best: bool = True
     encoder: str | None = None  # Of pictures and copy, which become fields of the paper's network.
+    tasks: tuple[str, ...] = ()  # Those that explicit masking draws from; by default, all that the fields allow.
+    without: tuple[str, ...] = ()  # Groups of fields that the paper's network goes without.
 
     def masking(self, progress: float) -> Masking:
         return next((masking for masking, end in self.phases if progress < end), self.phases[-1][0])
@@ -35,6 +39,31 @@ class Recipe:
 
 
 _PAPER = Recipe("exp-ft", False, NetworkConfig(), (("random", 0.25), ("explicit", 1.0)))
+_EXP = replace(_PAPER, name="exp", phases=(("explicit", 1.0),))
+_STYLE = replace(_EXP, name="style", tasks=(STYLE,), encoder=SIGLIP)
+_PLACE = replace(_EXP, name="place", tasks=(PLACE,), encoder=SIGLIP)
+_KINDS = ("bert", "bart", "cvae", "canvasvae", "task-id", "no-attention", "adversarial")
+_TABLES = (  # Every row of FlexDM's tables that is trained.
+    _PAPER,
+    _EXP,
+    replace(_PAPER, name="imp", phases=(("random", 1.0),)),
+    replace(_PAPER, name="exp-ft-positions", network=NetworkConfig(kind="positions")),
+    replace(
+        _PAPER,
+        name="exp-ft-pairs",
+        network=NetworkConfig(kind="pairs"),
+        phases=(("random", 0.1), ("explicit", 1.0)),
+        tasks=(ELEMENT, *[ELEMENTS] * 8, "POS", *["ATTR"] * 4),
+    ),
+    *(replace(_EXP, name=f"expert-{task.lower()}", tasks=(task,)) for task in (ELEMENT, *GROUPS[:2])),
+    *(replace(_EXP, name=f"expert-{task.lower()}", tasks=(task,), encoder=SIGLIP) for task in GROUPS[2:]),
+    *(replace(_EXP, name=kind, network=NetworkConfig(kind=kind)) for kind in _KINDS),
+    _STYLE,
+    replace(_STYLE, name="style-mlp", network=NetworkConfig(kind="mlp")),
+    _PLACE,
+    replace(_PLACE, name="place-no-image", without=("IMG",)),
+    replace(_PLACE, name="place-no-text", without=("TXT",)),
+)
 _PRODUCT = Recipe(
     "layloom",
     True,
@@ -52,9 +81,7 @@ RECIPES = {
     recipe.name: recipe
     for recipe in (
         _PRODUCT,
-        _PAPER,
-        replace(_PAPER, name="imp", phases=(("random", 1.0),)),
-        replace(_PAPER, name="exp", phases=(("explicit", 1.0),)),
+        *_TABLES,
         _GRAPH,
         _LANGUAGE,
         replace(_LANGUAGE, name="asr-no-matrix", phases=(("unsteered", 1.0),)),

@@ -12,13 +12,16 @@ import msgspec
 import torch
 
 from layloom.document.errors import InputError, unknown
+from layloom.fields.masks import task_columns
 from layloom.models.flexdm import FlexDM
+from layloom.models.networks import build_network, load_network
 from layloom.training.checkpoint import checkpoint_path, resume, save_checkpoint
-from layloom.training.export import load_network, require_writable, write_model
+from layloom.training.export import require_writable, write_model
 from layloom.training.feed import Feed, TrainingSet
 from layloom.training.growth import fitted_schema, grown
-from layloom.training.loop import Budget, Record, Trainer, default_device
+from layloom.training.loop import Budget, Record, Trainer
 from layloom.training.recipes import RECIPES, Recipe
+from layloom.training.team import default_device, is_leader
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,7 @@ def run_training(plan: Plan, folder: Path, report: Callable[[Record], None]) -> 
     recipe, start = RECIPES[plan.recipe], None
     if plan.start:
         start = load_network(plan.start)
-        if start.schema.generative != recipe.generative:
+        if (start.schema.generative, start.config.kind) != (recipe.generative, recipe.network.kind):
             raise InputError(f"{plan.start}: this is not the network that the recipe {recipe.name!r} trains")
         recipe = replace(recipe, network=start.config, learning_rate=recipe.learning_rate / 3)
     recipe = replace(recipe, batch_size=plan.batch_size or recipe.batch_size)
@@ -77,11 +80,14 @@ def fit(
     start: FlexDM | None,
     seed: int,
     report: Callable[[Record], None],
+    graphs: bool = True,
 ) -> Record:
     """Train a new network, or go on from `start`, adding to its vocabularies. An unfinished run at `folder` resumes."""
     torch.manual_seed(seed)
     pages = [page for data in sets for page in data.train]
-    network = grown(start, pages) if start else FlexDM(fitted_schema(pages, recipe), recipe.network)
+    network = grown(start, pages) if start else build_network(fitted_schema(pages, recipe), recipe.network)
+    for task in (task for task in recipe.tasks if not task_columns(network.schema, task)):
+        raise InputError(f"the recipe {recipe.name!r} learns the task {task}, and this data has no field for it")
     train = Feed(network.schema, sets, "train", recipe, seed)
     val = Feed(network.schema, sets, "val", recipe, seed) if any(data.val for data in sets) else None
     if math.isinf(budget.steps) and math.isinf(budget.seconds):
@@ -99,10 +105,12 @@ def fit(
     checkpoint = checkpoint_path(folder)
     resume(checkpoint, trainer, run)
     trainer.run(train, val, budget, report, save=lambda: save_checkpoint(checkpoint, trainer, run))
+    if not is_leader():
+        return trainer.record
 
     hardware = torch.cuda.get_device_name(device) if device.type == "cuda" else "a CPU"
     training = settings | asdict(trainer.record) | {"hardware": hardware}
-    write_model(folder, network, training, _card(folder.name, network, training))
+    write_model(folder, network, training, _card(folder.name, network, training), graphs)
     checkpoint.unlink(missing_ok=True)
     return trainer.record
 

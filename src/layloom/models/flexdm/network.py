@@ -39,18 +39,24 @@ class Encoder(nn.Module):
         offsets = torch.tensor(np.repeat(starts, [f.columns for f in schema.fields]))
         self.register_buffer("offsets", offsets, persistent=False)
 
-    def forward(self, tokens: Tensor, vectors: Mapping[str, Tensor]) -> Tensor:
+    def table(self) -> Tensor:
         tables = [
             nn.functional.pad(table(), (0, 0, 0, 1)) if isinstance(field, Vector) else table()
             for field, table in zip(self.schema.fields, self.tables, strict=True)
         ]
-        rows, table = tokens.long() + self.offsets, torch.cat(tables)
+        return torch.cat(tables)
+
+    def project(self, name: str, tokens: Tensor, vector: Tensor) -> Tensor:
+        return self.projections[name](vector) * (tokens[..., self.schema.column[name], None] == FIRST)
+
+    def forward(self, tokens: Tensor, vectors: Mapping[str, Tensor]) -> Tensor:
+        rows, table = tokens.long() + self.offsets, self.table()
         if self.training:  # The same sum without a tensor of every field's vector, but ONNX has no such operator.
             state = nn.functional.embedding_bag(rows.flatten(0, 1), table, mode="sum").unflatten(0, rows.shape[:2])
         else:
             state = nn.functional.embedding(rows, table).sum(-2)
         for name, vector in vectors.items():
-            state = state + self.projections[name](vector) * (tokens[..., self.schema.column[name], None] == FIRST)
+            state = state + self.project(name, tokens, vector)
         return state
 
 
@@ -83,13 +89,20 @@ class Block(nn.Module):
     def forward(self, state: Tensor, padding: Tensor | None, relations: Tensor | None) -> Tensor:
         projected = self.query_key_value(self.norms[0](state))
         query, key, value = projected.unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        attended = self.attend(query, key, value, padding, relations).transpose(1, 2).flatten(2)
+        return self.feed(state + self.dropout(self.attended(attended)))
+
+    def attend(
+        self, query: Tensor, key: Tensor, value: Tensor, padding: Tensor | None, relations: Tensor | None
+    ) -> Tensor:
         scores = query @ key.transpose(-1, -2) * query.shape[-1] ** -0.5  # [pages, heads, elements, elements]
         if relations is not None and self.relation_bias is not None:
             scores = scores + (relations @ (_BIAS_GAIN * self.relation_bias)).permute(0, 3, 1, 2)
         if padding is not None:
             scores = scores + padding
-        attended = (scores.softmax(-1) @ value).transpose(1, 2).flatten(2)
-        state = state + self.dropout(self.attended(attended))
+        return scores.softmax(-1) @ value
+
+    def feed(self, state: Tensor) -> Tensor:
         return state + self.dropout(self.narrow(self.widen(self.norms[1](state)).relu()))
 
 
@@ -99,7 +112,7 @@ class FlexDM(nn.Module):
         self.schema, self.config = schema, config
         self.encoder = Encoder(schema, config.width)
         self.blocks = nn.ModuleList(Block(config, schema.generative) for _ in range(config.depth))
-        self.heads = nn.ModuleList(_head(field, config.width) for field in schema.headed)
+        self.heads = nn.ModuleList(field_head(field, config.width) for field in schema.headed)
         if schema.generative:
             self.relation_counts = nn.Linear(SUMMARY, config.width, bias=False)
             self.norm = nn.LayerNorm(config.width, _EPSILON)
@@ -114,7 +127,7 @@ class FlexDM(nn.Module):
         if relations is not None:
             relations = channels(relations)
             state = state + self.relation_counts(summary(relations))
-        padding = None if present is None else (~present[:, None, None] * -1e4).to(torch.bfloat16)
+        padding = None if present is None else padding_bias(present)
         for block in self.blocks:
             state = block(state, padding, relations)
         return self.norm(state) if self.schema.generative else state
@@ -147,18 +160,28 @@ class FlexDM(nn.Module):
         losses = {}
         for field, head in zip(self.schema.headed, self.heads, strict=True):
             rows, true = asked(field.name)
-            output = head(state.index_select(0, rows)).float()
-            if not isinstance(field, Vector):
-                losses[field.name] = nn.functional.cross_entropy(
-                    output.view(-1, field.classes), true.view(-1), reduction="sum"
-                )
-            elif field.name in vectors:
-                losses[field.name] = (output - vectors[field.name].flatten(0, 1)[rows]).square().sum()
+            if field.name in vectors:
+                true = vectors[field.name].flatten(0, 1)[rows]
+            elif isinstance(field, Vector):
+                continue
+            losses[field.name] = field_loss(field, head(state.index_select(0, rows)), true)
         if self.schema.generative:
             rows, true = asked(*EDGES)
             losses["box"] = self.boxes.loss(self.box_context(state.index_select(0, rows)), true)
         return losses
 
 
-def _head(field: Field, width: int) -> Scores:
+def padding_bias(present: Tensor) -> Tensor:
+    """To add to attention scores, so that nothing attends to padding."""
+    return (~present[:, None, None] * -1e4).to(torch.bfloat16)
+
+
+def field_loss(field: Field, output: Tensor, true: Tensor) -> Tensor:
+    """Summed over [elements, ...]. `true` holds classes, or embeddings."""
+    if isinstance(field, Vector):
+        return (output.float() - true).square().sum()
+    return nn.functional.cross_entropy(output.float().view(-1, field.classes), true.reshape(-1), reduction="sum")
+
+
+def field_head(field: Field, width: int) -> Scores:
     return Scores(width, field.size if isinstance(field, Vector) else field.columns * field.classes, field.basis())

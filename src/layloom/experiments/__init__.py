@@ -1,0 +1,1 @@
+"""FlexDM's tables: what each one trains, and running them."""
