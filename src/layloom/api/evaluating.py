@@ -1,21 +1,20 @@
 """Scoring a model, and what that needs: questions, splits and FID networks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from layloom.api.arguments import PathName
 from layloom.api.models import proposer_for
-from layloom.document import InputError, page_to_dict
+from layloom.document import InputError
 from layloom.document.errors import needing
-from layloom.formats.documents import is_lines, json_line
-from layloom.formats.files import write_bytes
+from layloom.formats.documents import is_lines
 from layloom.inference.config import model_folder, read_config
 
 if TYPE_CHECKING:
     from layloom.training.loop import Record
 
-__all__ = ["evaluate", "questions", "split", "train_fid"]
+__all__ = ["evaluate", "questions", "split", "table", "train_fid"]
 
 
 def evaluate(
@@ -56,6 +55,38 @@ def evaluate(
     return {"model": Path(model).resolve().name} | scores
 
 
+def table(
+    number: int | str,
+    data: PathName,
+    output: PathName,
+    *,
+    rows: str | Sequence[str] = (),
+    steps: int = 1000,
+    batch_size: int = 32,
+    seeds: int | None = None,
+    encoder: str | None = None,
+    split: str = "test",
+    limit: int | None = None,
+    variant: str = "correct",
+    report: Callable[[str, float], None] = lambda _doing, _share: None,
+) -> dict[str, Any]:
+    """Train and score one of FlexDM's four tables, or some of its `rows`, with `steps` for each network.
+
+    The folder `output` gets the table, loss curves and a gallery. Runs that it already holds are not made again.
+    """
+    with needing("train"):
+        from layloom.evaluation.sample import Selection
+        from layloom.experiments.running import Experiment
+        from layloom.experiments.tables import Order
+
+    chosen = (rows,) if isinstance(rows, str) else tuple(rows)
+    order = Order(str(number), chosen, steps, batch_size, seeds, encoder, variant)
+    _require_outside(Path(output), Path(data))
+    if Path(output).exists() and not Path(output).is_dir():
+        raise InputError(f"{output}: this is a file, and a table needs a folder")
+    return Experiment(order, Selection(Path(data), split, limit), Path(output)).reproduce(report)
+
+
 def questions(
     data: PathName,
     output: PathName,
@@ -77,16 +108,13 @@ def questions(
 
 
 def split(data: PathName, output: PathName, *, protocol: str = "7:2:1", seed: int = 0) -> dict[str, int]:
-    """Pool a data set and cut it afresh, into a folder that `train` and `evaluate` take. Returns the parts' sizes."""
-    from layloom.datasets import read_whole
-    from layloom.datasets.splits import cut
+    """Cut a data set by a named protocol, into a folder that `train` and `evaluate` take. Returns the parts' sizes."""
+    from layloom.datasets import SPLITS
+    from layloom.datasets.protocols import write_split
 
-    parts = {Path(output) / f"{name}.jsonl": own for name, own in cut(read_whole(Path(data)), protocol, seed).items()}
-    for path in parts:
-        _require_outside(path, Path(data))
-    for path, pages in parts.items():
-        write_bytes(path, b"".join(json_line(page_to_dict(page)) for page in pages))
-    return {path.stem: len(pages) for path, pages in parts.items()}
+    for part in SPLITS:
+        _require_outside(Path(output, f"{part}.jsonl"), Path(data))
+    return write_split(Path(data), Path(output), protocol, seed)
 
 
 def train_fid(

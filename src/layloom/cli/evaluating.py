@@ -8,12 +8,17 @@ from typer import Argument, Option
 
 from layloom import api
 from layloom.cli import options
-from layloom.cli.terminal import errors_as_json, progress, say, say_json
+from layloom.cli.terminal import errors_as_json, is_first, progress, say, say_json
 
 _TASKS = (
     "layout, some-relations, all-relations; ASR's generation, completion, graph-editing, full-matrix; "
     "sizes, partial, unconditional, refinement, coarse-refinement"
 )
+_PROTOCOLS = (
+    "rico-flexdm, rico13-flexdm, rico13-max9, rico25-max20, rico25-max25, "
+    "publaynet-max9, publaynet-max20, publaynet-max25, magazine or crello-v5"
+)
+_READINGS = "correct (the paper's Eq. 5), or its code's pooled or pooled-sorted"
 Data = Annotated[Path, Argument(metavar="DATA", help=options.DATA_HELP)]
 Split = Annotated[str, Option(help="train, val or test.")]
 Limit = Annotated[int | None, Option(metavar="N", help="Take a sample of this many pages.")]
@@ -30,7 +35,9 @@ def evaluate(
     min_elements: Fewest = None,
     max_elements: Most = None,
     stage: Annotated[str | None, Option(help="raw (the model's draft), final (what fill returns) or both.")] = None,
-    variant: Annotated[str, Option(help="correct or correct-127; or the peers' max-9, max-20 or max-25.")] = "correct",
+    variant: Annotated[
+        str, Option(help=f"correct, correct-127, or the peers' max-9, max-20 or max-25. For fields, {_READINGS}.")
+    ] = "correct",
     fid: Annotated[str | None, Option(metavar="FILE|none", help="A network from train-fid.")] = None,
     sheet: Annotated[Path | None, Option(metavar="PNG", help="Draw some results beside the real designs.")] = None,
     save: Annotated[Path | None, Option(metavar="DIR", help="Keep the answers, as raw.jsonl and final.jsonl.")] = None,
@@ -65,7 +72,9 @@ def evaluate(
 
 
 def _plain(value: object) -> str:
-    return " ".join(map(str, value.values())) if isinstance(value, dict) else "none" if value is None else str(value)
+    if isinstance(value, dict):
+        return " ".join(f"{key}={own}" for key, own in value.items())
+    return "none" if value is None else str(value)
 
 
 def _table(bands: Mapping[str, Mapping[str, Mapping[str, Any]]]) -> Iterator[str]:
@@ -83,6 +92,47 @@ def _table(bands: Mapping[str, Mapping[str, Mapping[str, Any]]]) -> Iterator[str
 
 def _number(value: float | None) -> str:
     return "-" if value is None else str(value) if isinstance(value, int) else f"{value:.4f}"
+
+
+def table(
+    number: Annotated[str, Argument(metavar="1|2|3|4", help="Tasks, ablations, text styling or text placement.")],
+    data: Data,
+    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="For the runs, the table and its pictures.")],
+    row: Annotated[list[str] | None, Option(metavar="NAME", help="Make only this row. Repeats.")] = None,
+    steps: Annotated[int, Option(help="Batches that each network is trained on.")] = 1000,
+    batch_size: Annotated[int, Option(help="Pages in a batch.")] = 32,
+    seeds: Annotated[int | None, Option(metavar="N", help="Runs of each row; by default 1, and 3 in table 3.")] = None,
+    encoder: Annotated[
+        str | None, Option(metavar="NAME|DIR", help="Embeds pictures and copy. Tables 3 and 4 default to SigLIP.")
+    ] = None,
+    split: Annotated[str, Option(help="val or test.")] = "test",
+    limit: Limit = None,
+    variant: Annotated[str, Option(help=f"{_READINGS}.")] = "correct",
+    as_json: options.Json = False,
+) -> None:
+    """Train and score a table of FlexDM's paper. Run the same command again to resume."""
+    with errors_as_json(as_json), progress() as show:
+        result = api.table(
+            number,
+            data,
+            output,
+            rows=row or (),
+            steps=steps,
+            batch_size=batch_size,
+            seeds=seeds,
+            encoder=encoder,
+            split=split,
+            limit=limit,
+            variant=variant,
+            report=show,
+        )
+    if as_json:
+        say_json(result)
+        return
+    from layloom.experiments.reporting import markdown
+
+    say(markdown(result))
+    say(f"wrote the table and its pictures in {output}", aside=True)
 
 
 def questions(
@@ -112,7 +162,7 @@ def questions(
 def split(
     data: Data,
     output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")],
-    protocol: Annotated[str, Option(help="7:2:1 (ASR's) or 85:5:10 (LayoutGAN++'s).")] = "7:2:1",
+    protocol: Annotated[str, Option(help=f"7:2:1 or 85:5:10 for any data. For a release: {_PROTOCOLS}.")] = "7:2:1",
     seed: options.Seed = 0,
 ) -> None:
     """Cut a data set afresh into train, val and test."""
@@ -131,7 +181,8 @@ def train_fid(
         record = api.train_fid(
             data, output, steps=steps, seed=seed, report=lambda now: show(f"step {now.step:,}", now.progress)
         )
-    say(f"wrote {output}: {record.step:,} steps in {record.seconds / 60:.1f} minutes")
+    if is_first():
+        say(f"wrote {output}: {record.step:,} steps in {record.seconds / 60:.1f} minutes")
 
 
-COMMANDS = (evaluate, questions, split, train_fid)
+COMMANDS = (evaluate, table, questions, split, train_fid)

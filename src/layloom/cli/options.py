@@ -11,7 +11,7 @@ from layloom.document.relations import RelationLike
 from layloom.formats.relations import read_relations
 
 DATA_HELP = (
-    "RICO's zip, a COCO file, Magazine's annotations, document JSON Lines, a folder of designs, "
+    "RICO's zip, Crello's Parquet, a COCO file, Magazine's annotations, document JSON Lines, a folder of designs, "
     "or a folder with train, val and test."
 )
 

@@ -1,5 +1,6 @@
 """What the command says. Results go to standard output; notes, errors and progress go to standard error."""
 
+import os
 import re
 import sys
 import time
@@ -25,6 +26,11 @@ def say_json(data: object, *, aside: bool = False) -> None:
     stream.buffer.write(json_line(data))
 
 
+def is_first() -> bool:
+    """Of the processes that `torchrun` starts on one terminal, only the first speaks."""
+    return os.environ.get("RANK", "0") == "0"
+
+
 def fail(error: LayloomError) -> None:
     say(f"layloom: {error}", aside=True)
 
@@ -43,7 +49,7 @@ def errors_as_json(wanted: bool) -> Iterator[None]:
 @contextmanager
 def progress() -> Iterator[Callable[[str, float | None], None]]:
     """Takes a description and the share that is done: a bar on a terminal, and a line now and then in a log."""
-    if sys.stderr.isatty():
+    if sys.stderr.isatty() and is_first():
         from rich.console import Console
         from rich.progress import Progress
 

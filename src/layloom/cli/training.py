@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from layloom import api
 from layloom.cli import options
-from layloom.cli.terminal import progress, say
+from layloom.cli.terminal import is_first, progress, say
 
 if TYPE_CHECKING:
     from layloom.training.loop import Record
@@ -54,4 +54,5 @@ def train(
             seed=seed,
             report=report,
         )
-    say(f"wrote {output}: {record.step:,} steps in {record.seconds / 60:.1f} minutes")
+    if is_first():
+        say(f"wrote {output}: {record.step:,} steps in {record.seconds / 60:.1f} minutes")

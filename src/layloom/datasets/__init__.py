@@ -1,19 +1,20 @@
-"""Data sets as lists of pages: RICO's zip, COCO, Magazine, document JSON Lines, and folders of design files."""
+"""Data sets as lists of pages: RICO's zip, Crello, COCO, Magazine, JSON Lines, and folders of design files."""
 
 import zlib
 from pathlib import Path
 
-from layloom.datasets.coco import coco_pages
+from layloom.datasets.coco import read_coco
+from layloom.datasets.crello import crello_files, read_crello
 from layloom.datasets.designs import design_pages
 from layloom.datasets.magazine import annotation_folder, read_magazine
-from layloom.datasets.rico import read_rico
-from layloom.datasets.splits import SPLITS, cut, family_keys
-from layloom.document import InputError, Page, located, page_from_dict
+from layloom.datasets.rico import ZIP, read_rico
+from layloom.datasets.splits import BENCHMARK, SPLITS, cut, family_keys
+from layloom.document import Assets, InputError, Page, located, page_from_dict
 from layloom.document.errors import unknown
 from layloom.formats.documents import is_lines, parse_json, read_pages
 from layloom.formats.files import reading
 
-__all__ = ["SPLITS", "has_split", "read_dataset", "read_for_training", "read_whole"]
+__all__ = ["SPLITS", "assets_of", "has_split", "read_dataset", "read_for_training", "read_whole"]
 
 
 def read_dataset(path: str | Path, split: str = "test") -> list[Page]:
@@ -21,19 +22,23 @@ def read_dataset(path: str | Path, split: str = "test") -> list[Page]:
     if split not in SPLITS:
         raise unknown("split", split, SPLITS)
     if annotations := annotation_folder(Path(path)):
-        return cut(read_magazine(annotations), "85:5:10")[split]
+        return cut(read_magazine(annotations), BENCHMARK)[split]
+    if shards := crello_files(Path(path), split):
+        return list(read_crello(shards))
     file = split_file(Path(path), split)
-    if file is None and any(split_file(Path(path), other) for other in SPLITS):
-        raise InputError(f"{path}: found no {split}.jsonl, {split}.json or {split} folder in this folder")
+    if file is None and any(has_split(Path(path), other) for other in SPLITS):
+        raise InputError(f"{path}: found no {split}.jsonl, {split}.json, {split}*.parquet or {split} folder here")
     if file is None or file.is_dir():
         return list(design_pages(file or Path(path)))
     if is_lines(file):
         return list(read_pages(file))
+    if file.suffix.lower() == ".parquet":
+        return list(read_crello([file]))
     with located(file), reading(file) as stream:
         if file.suffix.lower() == ".zip":
             return list(read_rico(file, split))
-        data = parse_json(stream.read())
-        return list(coco_pages(data)) if isinstance(data, dict) and "annotations" in data else [page_from_dict(data)]
+        pages = read_coco(data := stream.read())
+        return [page_from_dict(parse_json(data))] if pages is None else pages
 
 
 def read_for_training(path: str | Path) -> tuple[list[Page], list[Page]]:
@@ -56,8 +61,13 @@ def read_whole(path: Path) -> list[Page]:
     return [page for split in splits for page in read_dataset(path, split)]
 
 
+def assets_of(path: Path) -> Assets:
+    """Where a data set's pictures are."""
+    return Assets(path if path.is_dir() else path.parent)
+
+
 def has_split(path: Path, split: str) -> bool:
-    if annotation_folder(path):
+    if annotation_folder(path) or crello_files(path, split):
         return True
     return split_file(path, split) is not None and (path.is_dir() or path.suffix.lower() == ".zip")
 
@@ -65,5 +75,5 @@ def has_split(path: Path, split: str) -> bool:
 def split_file(path: Path, split: str) -> Path | None:
     if not path.is_dir():
         return path
-    names = (f"{split}.jsonl", f"{split}.json", split, "semantic_annotations.zip")
+    names = (f"{split}.jsonl", f"{split}.json", split, ZIP)
     return next((path / name for name in names if (path / name).exists()), None)

@@ -3,35 +3,91 @@
 import hashlib
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from layloom.document import InputError, Page, located
+from layloom.document.kinds import snake_case
 from layloom.formats.documents import MAX_BYTES, parse_json
-from layloom.formats.imports.rico import screen_page
+from layloom.formats.imports.rico import HEIGHT, WIDTH, screen_page
+
+ZIP = "semantic_annotations.zip"
+RICO13 = (
+    *("toolbar", "image", "text", "icon", "text_button", "input", "list_item", "advertisement", "pager_indicator"),
+    *("web_view", "background_image", "drawer", "modal"),
+)
 
 
 def read_rico(path: Path, split: str) -> Iterator[Page]:
     """The screens that `splits.json` beside the zip lists, or else those of CanvasVAE's split by hash."""
     listing = path.with_name("splits.json")
-    try:
+    with _refusing():
         wanted = set(map(str, parse_json(listing.read_bytes()).get(split, []))) if listing.is_file() else None
+    for name, data in _files(path, lambda name: wanted is None or name in wanted):
+        if wanted is not None or _hashed_split(data) == split:
+            with _screen(name):
+                yield screen_page(parse_json(data), name)
+
+
+def benchmark_screens(path: Path, labels: Collection[str] | None) -> Iterator[Page]:
+    """LayoutGAN++'s reading: upright screens, in the order of their names, with the root as the canvas."""
+    for name, data in _files(path, lambda _: True):
+        with _screen(name):
+            left, top, width, height = (root := parse_json(data))["bounds"]
+            if left == top == 0 and 0 < width <= height:
+                children = [_chosen(child, labels, width, height) for child in root.get("children", ())]
+                yield screen_page({"bounds": root["bounds"], "children": children}, name)
+
+
+def hashed_screens(path: Path, labels: Collection[str] | None) -> Iterator[tuple[str, Page]]:
+    """CanvasVAE's reading: each distinct file, with its split. Without `labels` it keeps every node, even the root."""
+    seen = set()
+    for name, data in _files(path, lambda _: True):
+        if (digest := hashlib.sha256(data).digest()) not in seen:
+            seen.add(digest)
+            with _screen(name):
+                root = _chosen(parse_json(data), labels, WIDTH, HEIGHT) if labels else parse_json(data)
+                yield _hashed_split(data), screen_page(root, name, every_node=not labels)
+
+
+def _chosen(node: dict[str, Any], labels: Collection[str] | None, width: float, height: float) -> dict[str, Any]:
+    """The tree without other labels, and stretched from a canvas of this size to the screen."""
+    left, top, right, bottom = node["bounds"]
+    own = node | {
+        "bounds": [left * WIDTH / width, top * HEIGHT / height, right * WIDTH / width, bottom * HEIGHT / height],
+        "children": [_chosen(child, labels, width, height) for child in node.get("children", ())],
+    }
+    if labels and snake_case(own.get("componentLabel", "")) not in labels:
+        own.pop("componentLabel", None)
+    return own
+
+
+def _files(path: Path, is_wanted: Callable[[str], bool]) -> Iterator[tuple[str, bytes]]:
+    try:
         with zipfile.ZipFile(path) as archive:
-            for entry in archive.infolist():
+            for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
                 name = PurePosixPath(entry.filename)
-                if name.suffix != ".json" or name.name.startswith("."):
-                    continue
-                if wanted is not None and name.stem not in wanted:
-                    continue
-                with located(name):
+                if name.suffix == ".json" and not name.name.startswith(".") and is_wanted(name.stem):
                     if entry.file_size > MAX_BYTES:
-                        raise InputError(f"it expands past the limit of {MAX_BYTES >> 20} MB")
-                    data = archive.read(entry)
-                    if wanted is not None or _hashed_split(data) == split:
-                        yield screen_page(parse_json(data), name.stem)
+                        raise InputError(f"{name}: it expands past the limit of {MAX_BYTES >> 20} MB")
+                    yield name.stem, archive.read(entry)
     except (zipfile.BadZipFile, zlib.error):
         raise InputError("it is not a whole zip file") from None
-    except (KeyError, TypeError, ValueError, AttributeError):
+
+
+@contextmanager
+def _screen(name: str) -> Iterator[None]:
+    with located(f"{name}.json"), _refusing():
+        yield
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    try:
+        yield
+    except (KeyError, TypeError, ValueError, AttributeError, RecursionError):
         raise InputError("it does not hold RICO's semantic annotations") from None
 
 

@@ -6,22 +6,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from layloom.document import Page
-from layloom.document.errors import unknown
 
 SPLITS = ("train", "val", "test")
-# Where the training and the validation pages end, as shares of the whole.
-PROTOCOLS = {"7:2:1": (0.7, 0.9), "85:5:10": (0.85, 0.9)}
+BENCHMARK = (0.85, 0.9)  # LayoutGAN++'s cut, which later papers kept.
 
 
-def cut(pages: Sequence[Page], protocol: str, seed: int = 0) -> dict[str, list[Page]]:
-    """Shuffle, then cut. Pages of one `family` count as one, so that no template is on both sides."""
-    if protocol not in PROTOCOLS:
-        raise unknown("protocol", protocol, PROTOCOLS)
+def cut(pages: Sequence[Page], ends: tuple[float, float], seed: int = 0) -> dict[str, list[Page]]:
+    """Shuffle, then cut where the training and the validation pages end, as shares of the whole.
+
+    Pages of one `family` count as one, so that no template is on both sides.
+    """
     families = defaultdict(list)
     for index, page in enumerate(pages):
         families[str(family) if (family := page.extra.get("family")) else index].append(page)
     groups = list(families.values())
-    parts = np.split(torch_permutation(len(groups), seed), [int(len(groups) * end) for end in PROTOCOLS[protocol]])
+    parts = np.split(torch_permutation(len(groups), seed), [int(len(groups) * end) for end in ends])
     return {split: [page for i in part for page in groups[i]] for split, part in zip(SPLITS, parts, strict=True)}
 
 

@@ -65,14 +65,11 @@ def most_frequent(training: Corpus) -> Predictor:
 
 def field_scores(corpus: Corpus, tasks: Sequence[str], predict: Predictor) -> dict[str, Row]:
     """A row of scores under each of FIELD_VARIANTS. A task that found nothing to ask has None."""
+    schema = corpus.schema
     rows: dict[str, Row] = {variant: {} for variant in FIELD_VARIANTS}
     for task in tasks:
         given = answers(corpus, task, predict)
-        scores = (
-            dict.fromkeys(rows, _places(corpus.schema, given))
-            if task == PLACE
-            else _matches(corpus.schema, task, given)
-        )
+        scores = dict.fromkeys(rows, _places(schema, given)) if task == PLACE else _matches(schema, task, given)
         for variant, row in rows.items():
             row |= scores[variant]
     return rows

@@ -1,13 +1,15 @@
 """Trying the paper's network, or one of its baselines, on a data set."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 
-from layloom.document import Assets, Element, InputError, Page, Rect
+from layloom.datasets import assets_of
+from layloom.document import UNSET, Element, InputError, Page, Rect
 from layloom.evaluation.fields import (
     FIELD_VARIANTS,
     Predictor,
@@ -57,7 +59,18 @@ class Subject:
 class FieldTrial:
     def __init__(self, selection: Selection) -> None:
         self.sample = Sample(selection, (1, MAX_ELEMENTS))
-        self.assets = Assets(selection.data if selection.data.is_dir() else selection.data.parent)
+        self.assets = assets_of(selection.data)
+        self.texted = [page for page in self.sample.sources if any(e.kind == "text" for e in page.elements)]
+        self._commonest: dict[bytes, Predictor] = {}
+
+    def record(self, encoder: str | None) -> dict[str, Any]:
+        """What was scored and, if there are embeddings, what they rest on."""
+        if not encoder:
+            return self.sample.record()
+        elements = [element for page in self.sample.sources for element in page.elements]
+        captioned = [element for element in elements if element.alt and not has_pixels(element, self.assets)]
+        pictures = {"pixels": sum(has_pixels(e, self.assets) for e in elements), "captions": len(captioned)}
+        return self.sample.record() | {"encoder": encoder, "pictures": pictures}
 
     def rows(self, model: Path) -> dict[str, dict[str, Row]]:
         """Each row's scores under each variant. Text placement has two more rows where some pages have pixels."""
@@ -65,18 +78,18 @@ class FieldTrial:
         corpus = self._corpus(subject.schema, self.sample.sources)
         rows = {}
         if training:
-            trivial = most_frequent(self._corpus(subject.schema, training))
-            rows[MOST_FREQUENT] = field_scores(corpus, subject.tasks, trivial)
+            if (key := msgspec.json.encode(subject.schema)) not in self._commonest:
+                self._commonest[key] = most_frequent(self._corpus(subject.schema, training))
+            rows[MOST_FREQUENT] = field_scores(corpus, subject.tasks, self._commonest[key])
         rows[MODEL] = field_scores(corpus, subject.tasks, subject.predict)
-        if subject.tasks == [PLACE] and (seen := [p for p in self.sample.sources if has_pixels(p, self.assets)]):
-            rows[SALIENCY] = dict.fromkeys(FIELD_VARIANTS, self._saliency(seen))
-            rows[WITH_PIXELS] = field_scores(self._corpus(subject.schema, seen), [PLACE], subject.predict)
+        if subject.tasks == [PLACE] and self._seen:
+            rows[SALIENCY] = dict.fromkeys(FIELD_VARIANTS, self._saliency)
+            rows[WITH_PIXELS] = field_scores(self._corpus(subject.schema, self._seen), [PLACE], subject.predict)
         return rows
 
     def gallery(self, models: Mapping[str, Path]) -> bytes:
         """A PNG: the first pages, and under them each model's answer for one marked element."""
-        pages = [page for page in self.sample.sources if any(e.kind == "text" for e in page.elements)]
-        pages = (pages or self.sample.sources)[:_SHEET_PAGES]
+        pages = (self.texted or self.sample.sources)[:_SHEET_PAGES]
         rows: dict[str, list[Tile]] = {}
         wireframe = False
         for title, folder in models.items():
@@ -102,8 +115,13 @@ class FieldTrial:
     def _corpus(self, schema: Schema, pages: Sequence[Page]) -> Corpus:
         return Corpus(schema, pages, page_vectors(schema, pages, self.assets))
 
-    def _saliency(self, pages: Sequence[Page]) -> Row:
-        share = usual_area(self.sample.training)
+    @cached_property
+    def _seen(self) -> list[Page]:
+        return [page for page in self.texted if any(has_pixels(element, self.assets) for element in page.elements)]
+
+    @cached_property
+    def _saliency(self) -> Row:
+        pages, share = self._seen, usual_area(self.sample.training)
         texts = [(n, i) for n, page in enumerate(pages) for i, e in enumerate(page.elements) if e.kind == "text"]
         true = np.reshape([geometry(pages[n])[i, :4].clip(0, 1) for n, i in texts], (-1, 4))
         guessed = np.reshape([quietest_box(pages[n], i, self.assets, share) for n, i in texts], (-1, 4))
@@ -120,6 +138,7 @@ def _decoded(schema: Schema, page: Page, element: Element, tokens: Tokens, hidde
     if "left" in own:
         left, top, right, bottom = (box_edges(schema, tokens) * ([page.width, page.height] * 2)).tolist()
         changes["box"] = Rect(left, top, max(right - left, 1), max(bottom - top, 1))
+        changes["rotation"] = UNSET  # What is predicted is its upright bounds.
     if "color" in own and element.color:
         changes["color"] = "#" + "".join(f"{channel - FIRST:x}" * 2 for channel in own["color"])
     if "font_size" in own:

@@ -15,6 +15,7 @@ from layloom.evaluation.scores import ALL, BANDS, Scorer
 from layloom.evaluation.tasks import TASKS, LayoutTask
 from layloom.evaluation.variants import VARIANTS
 from layloom.formats.files import write_bytes
+from layloom.inference.config import read_config
 from layloom.proposers import Proposer
 from layloom.render import Tile, contact_sheet
 
@@ -97,9 +98,10 @@ def score_fields(model: Path, selection: Selection, scoring: Scoring) -> dict[st
         raise InputError("the paper's tasks score fields and make no layouts: no stage, FID or saving")
     trial = FieldTrial(selection)
     rows = {name: scores[scoring.variant] for name, scores in trial.rows(model).items()}
+    record = trial.record(next((field.encoder for field in read_config(model).schema.vectors), None))
     if scoring.sheet:
         write_bytes(scoring.sheet, trial.gallery({"model": model}))
-    return {"task": FIELDS, **trial.sample.record(), "variant": scoring.variant, "rows": rows}
+    return {"task": FIELDS, **record, "variant": scoring.variant, "rows": rows}
 
 
 def write_questions(path: Path, selection: Selection, name: str) -> int:

@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 from scipy import ndimage
 
-from layloom.document import Assets, Page
+from layloom.document import Assets, Element, Page
 from layloom.document.geometry import Floats, area
 from layloom.fields.encoding import geometry
 from layloom.render import to_png
@@ -21,8 +21,8 @@ _SIDE = 64
 _MARGIN = 3  # Cells.
 
 
-def has_pixels(page: Page, assets: Assets) -> bool:
-    return any(element.image and load_picture(assets, element.image, _SIDE) for element in page.elements)
+def has_pixels(element: Element, assets: Assets) -> bool:
+    return bool(element.image and load_picture(assets, element.image, _SIDE))
 
 
 def saliency(grey: Floats) -> Floats:

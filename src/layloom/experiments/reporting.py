@@ -1,55 +1,75 @@
 """From recorded runs to a table's rows, its Markdown and its loss curves."""
 
 import io
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from statistics import mean, stdev
+from typing import Any
 
 import msgspec
 from matplotlib.figure import Figure
 
 from layloom.evaluation.paper import MODEL, MOST_FREQUENT, SALIENCY, WITH_PIXELS
-from layloom.experiments.tables import Table
 
 Cells = dict[str, list[float]]  # Each column's value for each seed.
 _PARAMETERS = "parameters"
+# Each part of a table, with the names that a run's scores give to its baseline and to the network.
+_PARTS = {"rows": (MOST_FREQUENT, MODEL), "rows_with_pixels": (SALIENCY, WITH_PIXELS)}
 
 
 class Run(msgspec.Struct, frozen=True):
     recipe: str
     seed: int
     parameters: int
-    pages: int  # Seen in training.
+    training: dict[str, Any]
     validations: list[dict[str, float]]
-    scores: dict[str, dict[str, dict[str, int | float | None]]]  # By row, variant and column.
+    scores: Mapping[str, Mapping[str, Mapping[str, int | float | None]]]  # By row, variant and column.
 
 
-def table_rows(table: Table, runs: Sequence[Run]) -> dict[str, Cells]:
-    trivial, title, scored = (
-        (SALIENCY, "Saliency", WITH_PIXELS) if table.pixels_only else (MOST_FREQUENT, "Most-frequent", MODEL)
-    )
-    rows = {title: {name: values[:1] for name, values in _cells(runs, trivial).items()}}
-    for title, recipes in table.rows.items():
-        own = [run for run in runs if run.recipe in recipes]
-        rows[title] = _cells(own, scored) | {_PARAMETERS: [sum(run.parameters for run in own if run.seed == 0)]}
-    return rows
+def summary(runs: Sequence[tuple[str, Run]], variant: str) -> dict[str, dict[str, Cells]]:
+    """The runs of a row may be of several seeds, and of an expert for each column."""
+    parts: dict[str, dict[str, Cells]] = {}
+    for part, (baseline, network) in _PARTS.items():
+        rows = parts[part] = {}
+        for title, run in (pair for pair in runs if network in pair[1].scores):
+            rows.setdefault(baseline, {}).update({name: [value] for name, value in _scores(run, baseline, variant)})
+            cells = rows.setdefault(title, {})
+            for name, value in _scores(run, network, variant):
+                cells.setdefault(name, []).append(value)
+            cells[_PARAMETERS] = [sum(own.parameters for row, own in runs if row == title and own.seed == 0)]
+    return parts
 
 
-def _cells(runs: Iterable[Run], row: str) -> Cells:
-    cells = defaultdict(list)
-    for run in runs:
-        for name, value in run.scores[row]["correct"].items():
-            if value is not None:
-                cells[name].append(value)
-    return dict(cells)
+def _scores(run: Run, row: str, variant: str) -> Iterator[tuple[str, float]]:
+    return ((name, value) for name, value in run.scores[row][variant].items() if value is not None)
 
 
-def markdown(rows: Mapping[str, Cells]) -> str:
-    """Several seeds show as their mean and standard deviation."""
-    columns = list(dict.fromkeys(name for cells in rows.values() for name in cells))
-    lines = [["", *columns], ["---", *["--:"] * len(columns)]]
-    lines += [[title, *(_cell(cells.get(name, [])) for name in columns)] for title, cells in rows.items()]
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+def markdown(result: Mapping[str, Any]) -> str:
+    """The table under its method. Several seeds show as their mean and standard deviation."""
+    method = (
+        "Table {table} on {data}: {pages:,} {split} pages, shuffled with seed {seed}; variant {variant}. "
+        "Each network had {steps:,} steps of {batch_size} from {training_pages:,} training pages. Seeds: {seeds}."
+    ).format_map(result)
+    if pictures := result.get("pictures"):
+        method += (
+            f" Pictures and copy are embedded by {result['encoder']}. Of the pictures that are scored, "
+            f"{pictures['pixels']:,} have pixels and {pictures['captions']:,} rest on captions."
+        )
+    blocks = [method, _grid(result["rows"])]
+    if result["rows_with_pixels"]:
+        blocks += ["On the pages that have pixels:", _grid(result["rows_with_pixels"])]
+    if result["missing"]:
+        blocks.append(f"Not run yet: {', '.join(result['missing'])}.")
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _grid(rows: Mapping[str, Cells]) -> str:
+    if not rows:
+        return ""
+    columns = sorted(dict.fromkeys(name for cells in rows.values() for name in cells), key=_PARAMETERS.__eq__)
+    lines = [["", *columns], *([title, *(_cell(cells.get(c, [])) for c in columns)] for title, cells in rows.items())]
+    first, *widths = (max(3, *map(len, column)) for column in zip(*lines, strict=True))
+    lines.insert(1, ["-" * first, *(":".rjust(width, "-") for width in widths)])
+    return "\n".join(f"| {title.ljust(first)} | {' | '.join(map(str.rjust, own, widths))} |" for title, *own in lines)
 
 
 def _cell(values: Sequence[float]) -> str:

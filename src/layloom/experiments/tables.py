@@ -1,40 +1,55 @@
-"""The tables of docs/flexdm.md. Within one, every run has the same steps, batch size and pages to score."""
+"""The four tables of FlexDM's paper, and the budget that all rows of one share."""
 
 from dataclasses import dataclass
 
+from layloom.document import InputError
+from layloom.document.errors import unknown
+from layloom.evaluation.fields import FIELD_VARIANTS
 from layloom.models.content import SIGLIP
+
+EXPERT = "expert"  # A network for each task. Every other row is named for its one recipe.
 
 
 @dataclass(frozen=True)
 class Table:
-    rows: dict[str, tuple[str, ...]]  # A title, and the recipes whose scores make up its row.
-    steps: int
-    batch_size: int = 32
+    rows: tuple[str, ...]
     seeds: int = 1
     encoder: str | None = None
-    split: str = "test"
-    limit: int | None = None
-    pixels_only: bool = False  # Score only the pages that have pixels, beside the saliency baseline.
 
 
-def _expert(*tasks: str) -> dict[str, tuple[str, ...]]:
-    return {"Expert": tuple(f"expert-{task}" for task in tasks)}
-
-
-_BASELINES = {"BERT": ("bert",), "BART": ("bart",), "CVAE": ("cvae",), "CanvasVAE": ("canvasvae",)}
-_EXP, _EXP_FT, _PAIRS = {"EXP": ("exp",)}, {"EXP-FT": ("exp-ft",)}, {"EXP-FT, pairs": ("exp-ft-pairs",)}
-_FIRST = _BASELINES | {"IMP": ("imp",)} | _EXP | _EXP_FT | _expert("elem", "pos", "attr")
-_ABLATIONS = {"With task id": ("task-id",), "No attention": ("no-attention",), "Adversarial": ("adversarial",)}
-_PLACING = {"FlexDM": ("place",), "No image": ("place-no-image",), "No text": ("place-no-text",)}
-
-TABLES: dict[str, Table] = {
-    "1-rico": Table(_FIRST | {"EXP-FT, positions": ("exp-ft-positions",)} | _PAIRS, 600, limit=400),
-    "1-rico-long": Table(_PAIRS, 8000, 64),
-    "1-crello": Table({**_FIRST}, 600),
-    "1-captions": Table(_EXP_FT | _expert("elem", "pos", "img", "txt"), 600, encoder=SIGLIP),
-    "1-stories": Table(_EXP_FT | _expert("elem", "pos", "attr", "img", "txt"), 300, encoder=SIGLIP),
-    "2": Table(_EXP | _ABLATIONS, 600),
-    "3": Table({"MLP": ("style-mlp",), "FlexDM": ("style",)}, 300, seeds=3),
-    "4": Table({**_PLACING}, 600),
-    "4-pixels": Table({**_PLACING}, 300, split="val", pixels_only=True),
+_BASELINES = ("bert", "bart", "cvae", "canvasvae")
+TABLES = {
+    "1": Table((*_BASELINES, "imp", "exp", "exp-ft", EXPERT, "exp-ft-positions", "exp-ft-pairs")),
+    "2": Table(("exp", "task-id", "no-attention", "adversarial")),
+    "3": Table(("style-mlp", "style"), seeds=3, encoder=SIGLIP),
+    "4": Table(("place", "place-no-image", "place-no-text"), encoder=SIGLIP),
 }
+
+
+@dataclass(frozen=True)
+class Order:
+    """What the person asked for. `layloom.table` describes it."""
+
+    number: str
+    rows: tuple[str, ...]
+    steps: int
+    batch_size: int
+    seeds: int | None
+    encoder: str | None
+    variant: str
+
+    def __post_init__(self) -> None:
+        if self.number not in TABLES:
+            raise InputError(f"there is no table {self.number[:100]!r}; the tables are {', '.join(TABLES)}")
+        for row in self.rows:
+            if row not in self.table.rows:
+                raise unknown(f"row of table {self.number}", row, self.table.rows)
+        if self.variant not in FIELD_VARIANTS:
+            raise unknown("variant", self.variant, FIELD_VARIANTS)
+        if any(count is not None and count < 1 for count in (self.steps, self.batch_size, self.seeds)):
+            raise InputError("the steps, the batch size and the seeds must be 1 or more")
+
+    @property
+    def table(self) -> Table:
+        usual = TABLES[self.number]
+        return Table(usual.rows, self.seeds or usual.seeds, self.encoder or usual.encoder)

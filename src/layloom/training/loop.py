@@ -93,16 +93,19 @@ class Trainer:
         leads = team.rank == 0
         saved = record.seconds
         started = time.monotonic() - record.seconds
+        recent, since = torch.zeros((), device=self.device), record.step
         for examples in self._batches(train):
             for group in self.optimizer.param_groups:
                 group["lr"] = self.recipe.learning_rate * _schedule(max(record.progress, 0.5 / budget.steps))
             loss = self.step(examples)
+            recent += loss
             record.step += 1
             record.pages += len(examples.present)
             record.seconds = team.mean(time.monotonic() - started)  # One clock, so that all stop at one step.
             record.progress = min(1, max(record.step / budget.steps, record.seconds / budget.seconds))
             if leads and val and record.progress * _VALIDATIONS >= len(record.validations) + 1:
-                self._validate(val)
+                self._validate(val, recent.item() / (record.step - since))
+                recent, since = recent.zero_(), record.step
             if record.step % 20 == 1 or record.progress == 1:  # Reading the loss makes the CPU wait for the GPU.
                 now = team.mean(loss.item())
                 record.loss = now if record.loss is None else 0.8 * record.loss + 0.2 * now
@@ -147,8 +150,8 @@ class Trainer:
         return iter(DataLoader(feed, batch_size=None, sampler=keys(), num_workers=workers))  # type: ignore[arg-type]
 
     @torch.no_grad()
-    def _validate(self, feed: Feed) -> None:
-        """The loss per element, in all and by field, under the same masks every time."""
+    def _validate(self, feed: Feed, training: float) -> None:
+        """The loss per element, in all and by field, under the same masks every time; beside that of training."""
         self.network.eval()
         sums: Counter[str] = Counter()
         elements = 0
@@ -162,9 +165,7 @@ class Trainer:
         scores = {name: round(total / elements, 4) for name, total in sums.items()}
         if self.recipe.keep_best and all(scores["loss"] <= earlier["loss"] for earlier in self.record.validations):
             self.best = {name: tensor.clone() for name, tensor in self.weights().items()}
-        self.record.validations.append(
-            {"step": self.record.step, **scores, "training": round(self.record.loss or 0, 4)}
-        )
+        self.record.validations.append({"step": self.record.step, **scores, "training": round(training, 4)})
 
 
 def _schedule(progress: float) -> float:

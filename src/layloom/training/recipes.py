@@ -53,7 +53,7 @@ _TABLES = (  # Every row of FlexDM's tables that is trained.
         name="exp-ft-pairs",
         network=NetworkConfig(kind="pairs"),
         phases=(("random", 0.1), ("explicit", 1.0)),
-        tasks=(ELEMENT, *[ELEMENTS] * 8, "POS", *["ATTR"] * 4),
+        tasks=(ELEMENT, *[ELEMENTS] * 8, *GROUPS, *["ATTR"] * 3),
     ),
     *(replace(_EXP, name=f"expert-{task.lower()}", tasks=(task,)) for task in (ELEMENT, *GROUPS[:2])),
     *(replace(_EXP, name=f"expert-{task.lower()}", tasks=(task,), encoder=SIGLIP) for task in GROUPS[2:]),

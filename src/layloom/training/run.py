@@ -86,8 +86,10 @@ def fit(
     torch.manual_seed(seed)
     pages = [page for data in sets for page in data.train]
     network = grown(start, pages) if start else build_network(fitted_schema(pages, recipe), recipe.network)
-    for task in (task for task in recipe.tasks if not task_columns(network.schema, task)):
-        raise InputError(f"the recipe {recipe.name!r} learns the task {task}, and this data has no field for it")
+    tasks = tuple(task for task in recipe.tasks if task_columns(network.schema, task))
+    if recipe.tasks and not tasks:
+        raise InputError(f"the recipe {recipe.name!r} learns {recipe.tasks[0]}, and this data has no field for it")
+    recipe = replace(recipe, tasks=tasks)
     train = Feed(network.schema, sets, "train", recipe, seed)
     val = Feed(network.schema, sets, "val", recipe, seed) if any(data.val for data in sets) else None
     if math.isinf(budget.steps) and math.isinf(budget.seconds):

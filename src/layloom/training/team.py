@@ -1,6 +1,6 @@
 """The processes of one run, as `torchrun` or `accelerate launch` started them. Alone, a process is a team of one.
 
-Each process takes its share of the same batch, so their number changes neither the result nor a checkpoint.
+Each process takes its share of the same batch, so their number changes neither the schedule nor a checkpoint.
 """
 
 import atexit
@@ -87,5 +87,5 @@ def _pages(batch: Any, chosen: slice) -> Any:
     if isinstance(batch, dict):
         return {name: _pages(part, chosen) for name, part in batch.items()}
     if isinstance(batch, tuple):
-        return type(batch)(*(_pages(part, chosen) for part in batch))
+        return getattr(batch, "_make", tuple)(_pages(part, chosen) for part in batch)
     return batch if batch is None else dataclasses.replace(batch, **_pages(vars(batch), chosen))

@@ -10,16 +10,16 @@ WIDTH, HEIGHT = 1440, 2560  # Of every screen's bounds, whatever its root says.
 _ATTRIBUTES = {"text": "text", "clickable": "clickable", "iconClass": "icon", "textButtonClass": "button_role"}
 
 
-def screen_page(root: dict[str, Any], name: str) -> Page:
-    """Every labelled node, depth first, less those with no area or with a part off the screen."""
+def screen_page(root: dict[str, Any], name: str, every_node: bool = False) -> Page:
+    """Labelled nodes, depth first, less those with no area or with a part off the screen; or else every node."""
     elements: list[dict[str, Any]] = []
 
     def visit(node: dict[str, Any], parent: str | None) -> None:
         left, top, right, bottom = node["bounds"]
-        if "componentLabel" in node and 0 <= left < right <= WIDTH and 0 <= top < bottom <= HEIGHT:
-            element = {"id": f"e{len(elements)}", "type": snake_case(node["componentLabel"])}
+        if every_node or ("componentLabel" in node and 0 <= left < right <= WIDTH and 0 <= top < bottom <= HEIGHT):
+            element = {"id": f"e{len(elements)}", "type": snake_case(node.get("componentLabel", "root"))}
             element |= {ours: node[theirs] for theirs, ours in _ATTRIBUTES.items() if node.get(theirs) is not None}
-            elements.append(element | {"box": [left, top, right - left, bottom - top]})
+            elements.append(element | {"box": [left, top, max(right - left, 0), max(bottom - top, 0)]})
             if parent:
                 elements[-1]["parent"] = parent
             parent = element["id"]

@@ -42,10 +42,8 @@ class Sequential(Variant):
             row = asked.reordered(torch.full_like(order[:, :1], place))
             filled = self.filled(row, step(done, place))
             absent = (self.absence[filled.inputs[..., self.schema.column["type"]]] > 0) & (row.inputs == MASK)
-            answers[:, place], done.inputs[:, place] = (
-                filled.inputs[:, 0],
-                filled.inputs.masked_fill(absent, NULL)[:, 0],
-            )
+            answers[:, place] = filled.inputs[:, 0]
+            done.inputs[:, place] = filled.inputs.masked_fill(absent, NULL)[:, 0]
             for name, vector in filled.vectors.items():
                 done.vectors[name][:, place] = vector[:, 0]
         back = order.argsort(1)
