@@ -57,7 +57,7 @@ def test_table_1_has_every_row_and_table_2_shares_its_run(posters, tmp_path):
         assert all(0 <= cells[task][0] <= 1.001 for task in ("ELEM", "POS", "ATTR", "IMG", "TXT"))
     assert result["rows"]["expert"]["parameters"] == [5 * result["rows"]["exp"]["parameters"][0]]
     for picture in ("curves", "gallery"):
-        assert Image.open(tmp_path / f"table-1-{posters.name}-test-{picture}.png").height > 500
+        assert Image.open(tmp_path / f"table-1-{posters.name}-test-2-{picture}.png").height > 500
 
     before = len(list((tmp_path / "runs").iterdir()))
     ablations = layloom.table(2, posters, tmp_path, encoder="counter", **QUICK)

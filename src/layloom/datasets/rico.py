@@ -59,7 +59,7 @@ def _chosen(node: dict[str, Any], labels: Collection[str] | None, width: float, 
         "bounds": [left * WIDTH / width, top * HEIGHT / height, right * WIDTH / width, bottom * HEIGHT / height],
         "children": [_chosen(child, labels, width, height) for child in node.get("children", ())],
     }
-    if labels and snake_case(own.get("componentLabel", "")) not in labels:
+    if labels and snake_case(node.get("componentLabel", "")) not in labels:
         own.pop("componentLabel", None)
     return own
 

@@ -46,6 +46,6 @@ def frechet(a: Floats, b: Floats) -> float:
     """The Fréchet distance between Gaussians fitted to two sets of features [count, width]."""
     # With each covariance as RᵀR, the trace of the root of their product is the nuclear norm of R₁R₂ᵀ. That stays exact
     # with fewer layouts than features, where a matrix square root does not.
-    first, second = (np.linalg.qr((x - x.mean(0)) / np.sqrt(len(x) - 1), mode="r") for x in (a, b))
+    first, second = (np.asarray(np.linalg.qr((x - x.mean(0)) / np.sqrt(len(x) - 1), mode="r")) for x in (a, b))
     spread = np.square(first).sum() + np.square(second).sum() - 2 * np.linalg.norm(first @ second.T, "nuc")
     return max(float(np.square(a.mean(0) - b.mean(0)).sum() + spread), 0.0)

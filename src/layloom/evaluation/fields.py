@@ -76,7 +76,9 @@ def field_scores(corpus: Corpus, tasks: Sequence[str], predict: Predictor) -> di
 
 
 def _places(schema: Schema, given: Iterator[Answers]) -> Row:
-    true, guessed, pages = [], [], []
+    true: list[Floats] = []
+    guessed: list[Floats] = []
+    pages: list[int] = []
     for own in given:
         hidden = own.hidden.any(-1)
         true.extend(own.edges[hidden])

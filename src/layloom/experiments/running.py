@@ -160,7 +160,8 @@ class Experiment:
         return result, finished
 
     def _file(self, ending: str) -> Path:
-        return self.folder / f"table-{self.order.number}-{self.pages.name}-{self.trial.sample.selection.split}{ending}"
+        order, split = self.order, self.trial.sample.selection.split
+        return self.folder / f"table-{order.number}-{self.pages.name}-{split}-{order.steps}{ending}"
 
 
 def _digest(pages: Iterable[Page]) -> str:

@@ -27,7 +27,7 @@ _WARM_UP = 0.03
 
 class Batch(Protocol):
     @property
-    def present(self) -> Flags:
+    def present(self) -> Flags | Tensor:
         """[pages, elements]; false for padding."""
 
 

@@ -55,6 +55,7 @@ class Cvae(Sequential):
         true = field_states(self.schema, self.encoder, truth, given.vectors).unbind(2)
         outputs, distances = {}, []
         for field, vae, head in zip(self.schema.headed, self.vaes, self.heads, strict=True):
+            assert isinstance(vae, _FieldVae)
             decoded, distance = vae.rebuild(context, true[self.schema.fields.index(field)])
             outputs[field.name] = head(decoded)
             distances.append((distance * (given.targets[..., self.schema.column[field.name]] != NULL)).sum())
