@@ -10,6 +10,7 @@ from layloom.api.arguments import (
     Paths,
     Size,
     as_names,
+    as_paths,
     as_relations,
     as_sizes,
     fonts_in,
@@ -29,6 +30,7 @@ from layloom.document import (
     parse_color,
 )
 from layloom.document.relations import RelationLike
+from layloom.proposers.house import House
 
 __all__ = ["fill", "resize", "tidy"]
 
@@ -44,6 +46,7 @@ def fill(
     add: int = 0,
     palette: Names = (),
     font_list: Names = (),
+    like: Paths = (),
     relations: str | Iterable[RelationLike] = (),
     margin: float = 0,
     gap: float = 0,
@@ -56,7 +59,8 @@ def fill(
 ) -> list[Design]:
     """Decide every open field, after opening those that `mask` names. Returns up to `n` different designs, best first.
 
-    Colours come from `palette` and families from `font_list`, or else from the design's own theme if it has one.
+    `like` names designs to follow, or folders of them. Colours come from `palette` and families from `font_list`,
+    or else from the house style or the design's own theme, if there is one.
     Raises `ConflictError` if the relations, locks and given values cannot all hold.
     """
     masks, colors = [name.lower() for name in as_names(mask)], tuple(as_names(palette))
@@ -64,9 +68,14 @@ def fill(
         for color in colors:
             parse_color(color)
     design = load(design, fonts=fonts)
-    brand = Brand(colors or design.brand.colors, tuple(as_names(font_list)) or design.brand.fonts)
-    request = Request(masks, as_names(only), as_names(lock), add, as_relations(relations), margin, gap, n, seed, brand)
     proposer, book = proposer_for(model), fonts_in(fonts)
+    if examples := as_paths(like):
+        from layloom.assist.examples import following
+
+        proposer = following(examples, proposer, book)
+    theme = Brand() if isinstance(proposer, House) else design.brand
+    brand = Brand(colors or theme.colors, tuple(as_names(font_list)) or theme.fonts)
+    request = Request(masks, as_names(only), as_names(lock), add, as_relations(relations), margin, gap, n, seed, brand)
     return _alternatives(design, page, lambda one: fill_page(one, request, proposer, book, design.assets), progress)
 
 

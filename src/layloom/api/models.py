@@ -8,6 +8,7 @@ from layloom.document.errors import needing
 from layloom.inference.config import SHIPPED
 from layloom.inference.folders import folder_for, is_asr
 from layloom.proposers import Proposer
+from layloom.proposers.house import House
 
 if TYPE_CHECKING:
     from layloom.proposers.flexdm import FlexDMProposer
@@ -18,7 +19,8 @@ __all__ = ["folder_for", "proposer_for"]
 def proposer_for(model: PathName) -> Proposer:
     folder = folder_for(model)
     if model != "asr" and not is_asr(folder):
-        return _flexdm(folder)
+        flexdm = _flexdm(folder)
+        return House(flexdm, house) if (house := flexdm.model.schema.house) else flexdm
     from layloom.inference.asr import load_graph_model
     from layloom.proposers.asr import ASRProposer
 

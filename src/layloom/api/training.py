@@ -18,7 +18,7 @@ def train(
     data: Paths,
     output: PathName,
     *,
-    recipe: str = "layloom",
+    recipe: str | None = None,
     minutes: float | None = None,
     steps: int | None = None,
     batch_size: int | None = None,
@@ -29,14 +29,21 @@ def train(
     seed: int = 0,
     report: Callable[["Record"], None] = lambda _: None,
 ) -> "Record":
-    """Train a model folder on data sets, from scratch or from the model `start`. An interrupted run resumes.
+    """Train a model folder. An interrupted run resumes.
 
+    By default, your own designs fine-tune the shipped model (the recipe `house`), and data sets that come with splits
+    train a new one (`layloom`). `start` names another model to go on from.
     `language_model` is for ASR's second phase: the name on the Hugging Face hub, or the folder, of a causal model.
     """
     with needing("train"):
+        from layloom.datasets import SPLITS, has_split
         from layloom.training.recipes import RECIPES
         from layloom.training.run import Plan, run_training
 
+    if recipe is None:
+        recipe = "layloom" if any(has_split(path, split) for path in as_paths(data) for split in SPLITS) else "house"
+    if start is None and recipe == "house":
+        start = "default"
     origin = None if start is None else folder_for(start)
     plan = Plan(
         as_paths(data), recipe, minutes, steps, batch_size, origin, tuple(shares), as_paths(unknown_aspect), seed

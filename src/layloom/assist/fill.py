@@ -6,6 +6,7 @@ import numpy as np
 
 from layloom.assist.choosing import Chooser
 from layloom.assist.coloring import decide_colors
+from layloom.assist.following import follow_colors, follow_type, spared
 from layloom.assist.opening import Request, open_fields, without_idle_nulls
 from layloom.assist.ranking import best_distinct, faults
 from layloom.assist.riders import rejoined
@@ -13,8 +14,9 @@ from layloom.assist.settle import settle
 from layloom.assist.textboxes import hug_text, shrink_to_fit, text_columns, with_least_sizes, with_sizes_of
 from layloom.assist.typesetting import decide_content, decide_type
 from layloom.constraints import Rules, require_feasible
-from layloom.document import Assets, ConflictError, LayloomError, Page, SolverTimeoutError
+from layloom.document import Assets, Brand, ConflictError, LayloomError, Page, Relation, SolverTimeoutError
 from layloom.proposers import Draft, Proposer, Task
+from layloom.proposers.house import House
 from layloom.proposers.layering import untangling
 from layloom.typography import FontBook
 
@@ -31,6 +33,10 @@ def fill_page(page: Page, request: Request, proposer: Proposer, fonts: FontBook,
     rng, wanted = np.random.default_rng(request.seed), request.alternatives
     count = min(_DRAFTS * wanted, max(_PAIRS // max(len(task.page.elements), 1) ** 2, wanted))
 
+    brand, in_house = request.brand, isinstance(proposer, House)
+    if isinstance(proposer, House):
+        brand = Brand(brand.colors or proposer.brand.colors, brand.fonts or proposer.brand.fonts)
+
     finished: list[Draft] = []
     failure: LayloomError | None = None
     for draft in _finalists(proposer.arrange(task, count, rng), task, _FINALISTS * wanted):
@@ -40,12 +46,15 @@ def fill_page(page: Page, request: Request, proposer: Proposer, fonts: FontBook,
         # The first try keeps close to what is likeliest, and later ones venture more.
         temperature = min(0.5 + 0.25 * len(finished), 1.0)
         typed = draft.page.with_elements(map(without_idle_nulls, draft.page.elements))
+        chooser, own = Chooser(typed, proposer, brand, temperature, rng), spared(task, draft)
+        # Where no box is open, alternatives can differ only by venturing from the house's usual type and colours.
+        usual = in_house and (wanted == 1 or not finished or bool(draft.sure))
         try:
-            result = _finish(Chooser(typed, proposer, request.brand, temperature, rng), task, rules, fonts, assets)
+            result = _finish(chooser, own, rules, fonts, draft.sure, usual)
         except (ConflictError, SolverTimeoutError) as error:  # Which boxes a gap must part depends on the draft.
             failure = error
             continue
-        finished.append(Draft(result, draft.score - faults(result, task, fonts, assets)))
+        finished.append(Draft(result, draft.score - faults(result, own, fonts, assets)))
     if failure and not finished:
         raise failure
     return [rejoined(draft.page, page) for draft in best_distinct(finished, task, wanted)]
@@ -64,17 +73,29 @@ def _finalists(drafts: Sequence[Draft], task: Task, count: int) -> list[Draft]:
     return (varied + [draft for draft in ranked if not any(draft is other for other in varied)])[:count]
 
 
-def _finish(chooser: Chooser, task: Task, rules: Rules, fonts: FontBook, assets: Assets) -> Page:
+def _finish(chooser: Chooser, task: Task, rules: Rules, fonts: FontBook, sure: frozenset[str], usual: bool) -> Page:
     """Set the type, solve for the rules with its measured size, and colour what is then where it will stay."""
     decide_content(chooser)
-    decide_type(chooser, task.page, fonts)
-    draft = hug_text(chooser.page, task.page, fonts)
-    page, keep = with_least_sizes(draft), (*task.keep, *text_columns(draft, task.page))
-    tangles = untangling(page, task)
+    if usual:
+        follow_type(chooser)
+    pairs = zip(task.page.elements, chooser.elements, strict=True)
+    asked = task.page.with_elements(old.replace(box=new.box) if old.id in sure else old for old, new in pairs)
+    decide_type(chooser, asked, fonts)
+    draft = hug_text(chooser.page, asked, fonts)
+    page, keep = with_least_sizes(draft), (*task.keep, *text_columns(draft, asked))
+    # Boxes that overlap in a house style do so by design.
+    meant = {frozenset((a, b)) for a, _, b in untangling(draft, task) if a in sure and b in sure} if sure else set()
+
+    def collisions(page: Page) -> tuple[Relation, ...]:
+        return tuple(r for r in untangling(page, task) if frozenset((r.a, r.b)) not in meant)
+
+    tangles = collisions(page)
     for _ in range(_SETTLINGS):  # Parting two boxes can push one into a third.
-        page = settle(page, rules, fonts, keep=keep + tangles, aspects=task.aspects)
-        if not (tangles := untangling(page, task)):
+        page = settle(page, rules, fonts, keep=keep + tangles, aspects=task.aspects, sure=sure)
+        if not (tangles := collisions(page)):
             break
     chooser.elements = list(shrink_to_fit(with_sizes_of(draft, page), task.page, fonts).elements)
-    decide_colors(chooser, task.tones, fonts, assets)
+    if usual:
+        follow_colors(chooser, fonts, task.assets)
+    decide_colors(chooser, task.tones, fonts, task.assets)
     return chooser.page

@@ -10,7 +10,7 @@ from layloom.document.geometry import Floats
 from layloom.document.kinds import BACKGROUND_KINDS
 from layloom.render.pictures import swatch
 
-_LEAST_CONTRAST = 3.0  # What even large type needs.
+LEAST_CONTRAST = 3.0  # What even large type needs.
 _READABLE_SHARE = 0.6  # Of a picture. One that is calm in a smaller part is left to the checks.
 _BUSY = 0.4  # A spread of luminance over which letters break up, whatever their colour.
 _MOST_PAIRS = 400
@@ -32,7 +32,7 @@ def unreadable_pairs(page: Page, kept: Sequence[Relation], assets: Assets) -> tu
             if not text.is_text or (text.is_placed and surface.is_placed) or (surface.id, text.id) in together:
                 continue
             letters = [parse_color(text.color).luminance] if text.color else [0.0, 1.0]
-            if is_busy or (contrast_ratios(letters, shades) >= _LEAST_CONTRAST).mean(1).max() < _READABLE_SHARE:
+            if is_busy or (contrast_ratios(letters, shades) >= LEAST_CONTRAST).mean(1).max() < _READABLE_SHARE:
                 pairs.append(Relation(text.id, "apart", surface.id))
         if len(pairs) > _MOST_PAIRS:
             break

@@ -1,6 +1,6 @@
 """Turn a model's draft into a finished page."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from types import MappingProxyType
 
 import numpy as np
@@ -39,10 +39,12 @@ def settle(
     *,
     keep: Sequence[Relation] = (),
     aspects: Mapping[str, float] = MappingProxyType({}),
+    sure: Collection[str] = (),
 ) -> Page:
     """The page nearest to `draft` that obeys the rules, with its near alignments made exact and room for its text.
 
     `keep` holds inferred relations, and `aspects` a width over height by id. Both give way to the rules.
+    The boxes in `sure` keep the spacing that they have.
     """
     if not rules.decided.any():
         return place(draft, rules, solve(rules, rules.honour(with_canvas(draft))))
@@ -59,8 +61,15 @@ def settle(
     guides = find_guides(layout, rules, _NOISE)
     layout = guides.layout
     spacing = find_spacing(layout, rules, _SLIGHT)
-    wishes = join([kept, guides.wishes(_GUIDE_COST), repeat_wishes(layout, rules, _REPEAT_COST), spacing.wishes()])
-    aims = join([least, shapes.both_ways(), _breathing_room(draft, spacing, rules)])
+    taste = [repeat_wishes(layout, rules, _REPEAT_COST), _breathing_room(draft, spacing, rules), least]
+    if sure:
+        loose = rules.decided & [name not in sure for name in (*draft.ids, None)]
+        taste = [rows.only((loose[rows.edges // 4] & (rows.weights != 0)).any(1)) for rows in taste]
+        apart = loose[spacing.before // 4] | loose[spacing.after // 4] | (spacing.wishes().excess(layout) < _NOISE)
+        spacing = Spacing(*(part[apart] for part in spacing))
+    repeats, room, least = taste
+    wishes = join([kept, guides.wishes(_GUIDE_COST), repeats, spacing.wishes()])
+    aims = join([least, shapes.both_ways(), room])
 
     drafted = (layout[:-1, 2:] - layout[:-1, :2]) * rules.scale
     needed = text_sizes(draft, fonts, drafted[:, 0].tolist())

@@ -37,6 +37,8 @@ Seed = Annotated[int, Option(help="The same seed gives the same result.")]
 Model = Annotated[str, Option(metavar="default|asr|PATH", help="A shipped model, or a model folder.")]
 PageNumber = Annotated[int | None, Option("--page", metavar="N", help="Only this page, counting from 1.")]
 Fonts = Annotated[list[Path] | None, Option(metavar="DIR", help="A folder of more fonts. Repeats.")]
+Assets = Annotated[Path | None, Option(metavar="DIR", help="Choose pictures and copy from this folder.")]
+Like = Annotated[list[Path] | None, Option(metavar="DIR", help="Follow these designs: a folder or a file. Repeats.")]
 Json = Annotated[bool, Option("--json", help="Print the outcome as JSON.")]
 
 

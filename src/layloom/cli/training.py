@@ -19,8 +19,12 @@ def train(
     minutes: Annotated[float | None, Option(help="Fit the schedule to this much training time.")] = None,
     steps: Annotated[int | None, Option(help="Fit the schedule to this many batches.")] = None,
     recipe: Annotated[
-        str, Option(help="layloom; FlexDM's imp, exp or exp-ft; ASR's asr-graph, then asr or asr-no-matrix.")
-    ] = "layloom",
+        str | None,
+        Option(
+            help="By default house, which fine-tunes on your designs, or layloom for data sets with splits. "
+            "Also content; FlexDM's imp, exp or exp-ft; ASR's asr-graph, then asr or asr-no-matrix."
+        ),
+    ] = None,
     start: Annotated[str | None, Option("--from", metavar="default|asr|PATH", help="Go on from this model.")] = None,
     batch_size: Annotated[int | None, Option(help="Pages in a batch; by default the recipe's.")] = None,
     share: Annotated[list[float] | None, Option(help="How often each data set is drawn. One for each.")] = None,

@@ -11,7 +11,7 @@ import numpy as np
 from msgspec import UNSET, Struct
 from numpy.typing import ArrayLike, NDArray
 
-from layloom.document import parse_color
+from layloom.document import Brand, parse_color
 from layloom.document.geometry import Floats
 
 NULL, MASK, FIRST = 0, 1, 2
@@ -180,9 +180,10 @@ class DomainProfile(Struct, frozen=True):
     aspects: tuple[float, float]
 
 
-class Schema(Struct, frozen=True, dict=True):
+class Schema(Struct, frozen=True, dict=True, omit_defaults=True):
     fields: tuple[Field, ...]
     domains: dict[str, DomainProfile] = {}
+    house: Brand | None = None  # The colours and fonts of the designs that it was fine-tuned on, as a house style.
 
     @cached_property
     def by_name(self) -> dict[str, Field]:

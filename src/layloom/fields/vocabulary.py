@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import UNSET
 
-from layloom.document import Page, parse_color
+from layloom.document import Brand, Page, parse_color
 from layloom.fields.encoding import COPY, PICTURE, WORDINGS, field_values
 from layloom.fields.schema import (
     ABSENT,
@@ -25,6 +25,7 @@ from layloom.fields.schema import (
 
 EDGE_BINS = 129  # 128 steps, so that the centre of the canvas is on one.
 VARIANTS = 16  # One for each combination of the changes in `augment`.
+_HOUSE_COLORS, _HOUSE_FONTS = 64, 16
 
 
 def paper_schema(pages: Sequence[Page], font_size: bool = False) -> Schema:
@@ -78,6 +79,16 @@ def with_content(schema: Schema, encoder: str, size: int) -> Schema:
     """The same fields, and then the embeddings of each element's picture and copy."""
     added = (Vector(PICTURE, "IMG", size, encoder), Vector(COPY, "TXT", size, encoder))
     return Schema((*schema.fields, *added), schema.domains)
+
+
+def house_brand(pages: Sequence[Page]) -> Brand:
+    """The colours that the pages use most, with black and white to read by; and their fonts, headlines' first."""
+    colors = Counter(parse_color(color).hex for color in field_values("color", pages) if color)
+    palette = dict.fromkeys([*(color for color, _ in colors.most_common(_HOUSE_COLORS)), "#000000", "#ffffff"])
+    sizes: dict[str, list[float]] = {font: [] for font in _frequent("font", pages, 1)[:_HOUSE_FONTS]}
+    for font, size in zip(field_values("font", pages), field_values("font_size", pages), strict=True):
+        sizes.get(font, []).append(size or 0)
+    return Brand(tuple(palette) if colors else (), tuple(sorted(sizes, key=lambda font: -np.mean(sizes[font]))))
 
 
 def _profile(pages: Sequence[Page], attributes: Sequence[str]) -> DomainProfile:

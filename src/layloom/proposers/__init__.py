@@ -48,6 +48,7 @@ class Task:
 class Draft(NamedTuple):
     page: Page
     score: float  # Higher is better, in units of IoU.
+    sure: frozenset[str] = frozenset()  # The ids of boxes that follow a house style, and are not to be improved on.
 
 
 # An element's index and a field's name -> the values that it could take, and their logits.

@@ -21,6 +21,10 @@ from layloom.fields.schema import MASK, Schema
 from layloom.models.content import page_vectors
 from layloom.training.recipes import Masking, Recipe
 
+_FEWEST = 5  # Pages, of which one can be spared for validation.
+# A few designs are drawn many times over in an epoch, under other masks: this many batches, to train and to validate.
+_HOUSE_BATCHES = {True: 12, False: 4}
+
 
 @dataclass(frozen=True)
 class TrainingSet:
@@ -34,6 +38,11 @@ class TrainingSet:
     @classmethod
     def read(cls, path: Path, recipe: Recipe, share: float | None = None, unknown_aspect: bool = False) -> Self:
         train, val = (_teachable(pages, recipe) for pages in read_for_training(path))
+        if recipe.house and not 0 < 4 * len(val) <= len(train):
+            # One deck or template is one family, and without validation nothing would tell when to stop.
+            train, val = train + val, []
+            if len(train) >= _FEWEST:
+                train, val = [page for i, page in enumerate(train) if i % 8 != 2], train[2::8]
         if not train:
             raise InputError(f"{path}: no page here has an element with a whole box, so there is nothing to learn")
         return cls(
@@ -49,7 +58,8 @@ def _teachable(pages: Sequence[Page], recipe: Recipe) -> list[Page]:
         if recipe.generative:
             elements = [e for e in elements if not (e.is_text and e.is_turned)]  # Upright text could not use its box.
             sized = [(e.font_size, i) for i, e in enumerate(elements) if e.kind == "text" and e.font_size]
-            if sized and page.effective_domain == "graphic" and all(e.kind != "title" for e in elements):
+            untitled = page.effective_domain == "graphic" and all(e.kind != "title" for e in elements)
+            if sized and untitled and not recipe.house:
                 largest = max(sized)[1]  # Poster data has no `title`, but people's posters do.
                 elements[largest] = elements[largest].replace(type="title")
         if elements:
@@ -67,7 +77,8 @@ class Feed(Dataset[Examples]):
         sizes = [len(own) for own in pages]
         self._members = np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
         shares = np.array([data.share or size for data, size in zip(sets, sizes, strict=True)]) * np.sign(sizes)
-        self._draws = np.ceil(shares * sum(sizes) / shares.sum()).astype(int)
+        drawn = max(sum(sizes), recipe.house * _HOUSE_BATCHES[self.training] * recipe.batch_size)
+        self._draws = np.ceil(shares * drawn / shares.sum()).astype(int)
         shapeless = np.repeat(np.repeat([data.unknown_aspect for data in sets], sizes), self.corpus.lengths)
         self.corpus.tokens[np.ix_(shapeless, np.array(schema.columns("aspect"), int))] = MASK
         self._epoch, self._batches = 0, self._deal(0)

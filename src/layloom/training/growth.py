@@ -7,8 +7,8 @@ from msgspec import structs
 
 from layloom.document import Page
 from layloom.fields.masks import STYLE
-from layloom.fields.schema import DomainProfile, Field, Label, Schema
-from layloom.fields.vocabulary import paper_schema, product_schema, with_content
+from layloom.fields.schema import DomainProfile, Field, Label, Palette, Schema
+from layloom.fields.vocabulary import house_brand, paper_schema, product_schema, with_content
 from layloom.models.content import embedder_for
 from layloom.models.flexdm import FlexDM
 from layloom.training.recipes import Recipe
@@ -24,14 +24,20 @@ def fitted_schema(pages: Sequence[Page], recipe: Recipe) -> Schema:
     return Schema(tuple(field for field in schema.fields if field.group not in recipe.without))
 
 
-def grown(network: FlexDM, pages: Sequence[Page]) -> FlexDM:
+def grown(network: FlexDM, pages: Sequence[Page], house: bool = False) -> FlexDM:
     """The same network, with new labels after those it knows. Until it is trained, they act like its average one."""
     if not network.schema.generative:  # The paper's vocabularies are part of its protocol.
         return network
     old, new = network.schema, product_schema(pages)
     fields = tuple(_joined(field, new.by_name.get(field.name)) for field in old.fields)
+    brand = house_brand(pages) if house else None
+    if brand:  # A house colour must come back exactly, and not as the nearest of other people's.
+        fields = tuple(
+            structs.replace(f, colors=tuple(dict.fromkeys(f.colors + brand.colors))) if isinstance(f, Palette) else f
+            for f in fields
+        )
     domains = {name: _widened(old.domains.get(name, profile), profile) for name, profile in new.domains.items()}
-    larger = FlexDM(Schema(fields, old.domains | domains), network.config)
+    larger = FlexDM(Schema(fields, old.domains | domains, brand), network.config)
     weights = larger.state_dict()
     for name, known in network.state_dict().items():
         added = len(weights[name]) - len(known)

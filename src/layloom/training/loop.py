@@ -106,6 +106,8 @@ class Trainer:
             if leads and val and record.progress * _VALIDATIONS >= len(record.validations) + 1:
                 self._validate(val, recent.item() / (record.step - since))
                 recent, since = recent.zero_(), record.step
+            if self.recipe.patience and team.mean(self._stale() >= self.recipe.patience):
+                record.progress = 1
             if record.step % 20 == 1 or record.progress == 1:  # Reading the loss makes the CPU wait for the GPU.
                 now = team.mean(loss.item())
                 record.loss = now if record.loss is None else 0.8 * record.loss + 0.2 * now
@@ -135,6 +137,11 @@ class Trainer:
         self._scaler.step(self.optimizer)
         self._scaler.update()
         return loss.detach()
+
+    def _stale(self) -> int:
+        """The validations since the best."""
+        losses = [validation["loss"] for validation in reversed(self.record.validations)]
+        return losses.index(min(losses)) if losses else 0
 
     def _total(self, losses: dict[str, Tensor]) -> Tensor:
         weight = self.recipe.attribute_weight

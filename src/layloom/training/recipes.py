@@ -25,6 +25,8 @@ class Recipe:
     augment: float = 0.0
     attribute_weight: float = 1.0
     keep_best: bool = True
+    patience: int | None = None  # The validations in a row without a new best, after which the run ends.
+    house: bool = False  # It fine-tunes on a few designs, whose style then overrules the product's own taste.
     encoder: str | None = None  # Of pictures and copy, which become fields of the paper's network.
     tasks: tuple[str, ...] = ()  # Those that explicit masking draws from; by default, all that the fields allow.
     without: tuple[str, ...] = ()  # Groups of fields that the paper's network goes without.
@@ -75,12 +77,16 @@ _PRODUCT = Recipe(
     augment=0.4,
     attribute_weight=0.3,  # There are few designs with fonts and colours, and at full weight they are learnt by heart.
 )
+_HOUSE = replace(
+    _PRODUCT, name="house", batch_size=16, learning_rate=2e-3, augment=0, attribute_weight=1, patience=3, house=True
+)
 _GRAPH = Recipe("asr-graph", True, NetworkConfig(), (("graphs", 1.0),), 32, 2e-3, epochs=20, longest=64)
 _LANGUAGE = replace(_GRAPH, name="asr", phases=(("steered", 1.0),), learning_rate=4e-4, epochs=3)
 RECIPES = {
     recipe.name: recipe
     for recipe in (
         _PRODUCT,
+        _HOUSE,
         *_TABLES,
         _GRAPH,
         _LANGUAGE,
