@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from layloom.cli import changing, evaluating, looking, training
+from layloom.cli import changing, evaluating, looking, serving, training
 from layloom.cli.terminal import fail, say
 from layloom.document import LayloomError
 
@@ -17,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (*changing.COMMANDS, *looking.COMMANDS, training.train, *evaluating.COMMANDS):
+for command in (*changing.COMMANDS, *looking.COMMANDS, serving.serve, training.train, *evaluating.COMMANDS):
     app.command()(command)
 
 

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 class Artwork(Protocol):
     """A source file that draws its own pages, which a list of boxes could only imitate."""
 
-    def markup(self, page: "Page", assets: "Assets", typesetter: "Typesetter") -> str:
-        """The page as self-contained SVG content, in canvas units."""
+    def markup(self, page: "Page", assets: "Assets", typesetter: "Typesetter", *, marked: bool = False) -> str:
+        """The page as self-contained SVG content, in canvas units. If `marked`, nodes carry their elements' ids."""
 
     def thumbnail(self, name: str) -> bytes:
         """A small copy of an embedded picture, which is quicker to make than the picture."""
@@ -28,9 +28,12 @@ class Assets:
     embedded: Mapping[str, bytes] = field(default_factory=dict)
     artwork: Artwork | None = None
     linked: tuple[str, ...] = ()  # Files that the source links to, which must go wherever it is saved.
+    borrowed: Mapping[str, Path] = field(default_factory=dict)  # Files elsewhere, which the person supplied.
 
     def path(self, name: str) -> Path | None:
         """The picture's file. A design cannot reach outside its folder, by `..`, an absolute path or a link."""
+        if name in self.borrowed:
+            return self.borrowed[name] if self.borrowed[name].is_file() else None
         if self.folder is None:
             return None
         try:

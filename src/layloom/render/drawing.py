@@ -1,6 +1,6 @@
 """A page as SVG or PNG."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from layloom.document import Assets, InputError, Page
 from layloom.document.color import WHITE
@@ -54,6 +54,15 @@ def to_png(
     return rasterise(svg, drawing.typesetter.used, width, height)
 
 
+def to_linked_svg(
+    page: Page, assets: Assets, fonts: FontBook, link: Callable[[str], str | None]
+) -> tuple[str, Mapping[Font, set[str]]]:
+    """An SVG for an editor, and the letters that it needs of each font. `link` gives each picture's address."""
+    drawing = _Drawing(page, assets, fonts, _natural_side(page))
+    drawing.link = link
+    return drawing.document(drawing.body(wireframe=False, marks=()), page.width, page.height), drawing.typesetter.used
+
+
 def fonts_drawn(page: Page, assets: Assets = NO_ASSETS, fonts: FontBook | None = None) -> set[Font]:
     """The fonts that a picture of the page uses, in its artwork too."""
     drawing = _Drawing(page, assets, fonts, 1)
@@ -98,6 +107,7 @@ class _Drawing:
         self.typesetter = Typesetter(self.scene.fonts)
         self._scale = longest_side / max(page.width, page.height)
         self.ids = set(page.ids)
+        self.link: Callable[[str], str | None] | None = None
 
     def document(self, content: str, width: float, height: float) -> str:
         frame = f"0 0 {number(self.scene.page.width)} {number(self.scene.page.height)}"
@@ -111,7 +121,7 @@ class _Drawing:
     def body(self, wireframe: bool, marks: Iterable[Mark]) -> str:
         scene = self.scene
         if scene.assets.artwork is not None and not wireframe:
-            parts = [scene.assets.artwork.markup(scene.page, scene.assets, self.typesetter)]
+            parts = [scene.assets.artwork.markup(scene.page, scene.assets, self.typesetter, marked=bool(self.link))]
         else:
             paper = rect(scene.page.canvas, WHITE if wireframe else scene.canvas)
             parts = [paper] if wireframe or not self._is_covered() else []
@@ -161,10 +171,14 @@ class _Drawing:
         x, y, width, height = layer.box
         scale = min(self._scale, _MAX_PICTURE_SIDE / max(width, height))
         name = layer.element.image
-        if not name or not (uri := covering(self.scene.assets, name, width * scale, height * scale)):
+        if self.link:
+            uri, fit = name and self.link(name), "xMidYMid slice"
+        else:
+            uri, fit = name and covering(self.scene.assets, name, width * scale, height * scale), "none"
+        if not uri:
             return ""
         return self._rounded(
-            layer, tag("image", x=x, y=y, width=width, height=height, preserveAspectRatio="none", href=uri)
+            layer, tag("image", x=x, y=y, width=width, height=height, preserveAspectRatio=fit, href=uri)
         )
 
     def _rounded(self, layer: Layer, content: str) -> str:

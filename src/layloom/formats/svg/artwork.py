@@ -52,10 +52,10 @@ class Artwork(Mapping[str, bytes]):
     def thumbnail(self, name: str) -> bytes:
         return self._cutout(name, SWATCH_SIDE)
 
-    def markup(self, page: Page, assets: Assets, typesetter: Typesetter) -> str:
+    def markup(self, page: Page, assets: Assets, typesetter: Typesetter, *, marked: bool = False) -> str:
         """The page in canvas units, on white paper unless that would hide it."""
         placed = page.with_elements(element for element in page.elements if element.is_placed)
-        root = patched(self.reading, placed, assets, typesetter.fonts)
+        root = patched(self.reading, placed, assets, typesetter.fonts, marked=marked)
         root, styles = (self.reading.root, self.reading.styles) if root is None else (root, Styles(root))
         cleaner = Cleaner(styles, typesetter, self._embed)
         own = cleaner.attributes(root)

@@ -19,7 +19,9 @@ _DRAWN |= {"linearGradient", "radialGradient", "stop", "filter"}
 _FONT = ("font-family", "font-weight", "font-style")
 _LOCAL = re.compile(r"""url\(\s*['"]?#""", re.IGNORECASE)
 _FETCHES = re.compile(r"url\(|src\(|image(?:-set)?\(|[\\@{}]", re.IGNORECASE)
-_UNWANTED = re.compile(r"on|\{|class$|style$|href$|data-|-|enable-background$|required|systemLanguage$", re.IGNORECASE)
+_UNWANTED = re.compile(
+    r"on|\{|class$|style$|href$|data-(?!layloom-id$)|-|enable-background$|required|systemLanguage$", re.IGNORECASE
+)
 
 
 class Cleaner:

@@ -27,10 +27,11 @@ _LEGIBLE = 3  # The least contrast at which an accent is kept.
 _SAME = 0.004  # Scales that differ by this share are one scale: the rest is rounding.
 
 
-def patched(reading: Reading, page: Page, assets: Assets, fonts: FontBook) -> Node | None:
+def patched(reading: Reading, page: Page, assets: Assets, fonts: FontBook, *, marked: bool = False) -> Node | None:
     """The root of the file as it is with the page's changes, or none if it needs no change."""
     patch = _Patch(reading, page, assets, fonts)
-    return patch.apply() if patch.is_needed else None
+    patch.is_recast |= marked  # Then every element's nodes are marked.
+    return patch.apply() if patch.is_needed or marked else None
 
 
 class _Patch:

@@ -1,0 +1,171 @@
+// Asking for alternatives, and the strip that offers them.
+
+import { button, byId, dialog, h, icon, iconButton, refill, select, toast } from "./dom.js";
+import { changed } from "./edits.js";
+import { exportAs, pickUploads } from "./files.js";
+import { family, isOpen, isPicture, isText } from "./geometry.js";
+import { adopt, pictures, thumbnail } from "./picture.js";
+import { Problem } from "./server.js";
+import { commit, commitEdits, job, page, set, state, watch } from "./store.js";
+
+const MODELS = { default: "FlexDM", asr: "ASR" };
+let seed = 0;
+let formats = ["instagram-post", "instagram-story", "facebook-post", "a4"];
+
+/** Run `work` for the page as it is. A clash lights up, and a reply that comes after another edit is dropped. */
+export async function attempt(work) {
+  const asked = page();
+  try {
+    const result = await work();
+    return asked === page() ? result : null;
+  } catch (error) {
+    if (!(error instanceof Problem && error.conflict)) throw error;
+    if (asked === page()) set({ conflict: error.conflict });
+    return null;
+  }
+}
+
+const options = () => ({ model: state.model, follow: state.follow && state.home.like, seed: seed++ });
+const isSame = (a, b) => JSON.stringify(a.elements) === JSON.stringify(b.elements);
+
+/** `request` is for the server. `caption` may name what an alternative chose. */
+async function offer(title, request, caption = () => null) {
+  const strip = { title, items: Array(request.job === "tidy" ? 1 : 4).fill(null) };
+  set({ strip, preview: null });
+  try {
+    const reply = await attempt(() => job("ask", { page: page(), ...request, ...options() }));
+    if (!reply || state.strip !== strip) return;
+    for (const note of reply.notes) toast(note);
+    const results = reply.results.filter((shown) => !isSame(shown.page, page()));
+    if (!results.length) return toast(request.job === "tidy" ? "It is already tidy." : "Nothing else fits here. Unlock something, or drop a relation.");
+    const items = results.map((shown, rank) => ({ shown, label: caption(adopt(shown)) ?? (request.job === "tidy" ? "Tidied" : `Option ${rank + 1}`), accept: () => commit(shown.page) }));
+    set({ strip: { title, items, more: request.job === "fill" && (() => offer(title, request, caption)) } });
+  } finally {
+    if (state.strip === strip) set({ strip: null });
+  }
+}
+
+const scope = () => family(state.selection, page()).map(({ id }) => id);
+const captionOf = (fields, ids) => (result) => {
+  const values = result.elements.filter(({ id }) => ids.includes(id)).flatMap((element) => fields.map((field) => element[field]));
+  return [...new Set(values)].filter((value) => value != null).slice(0, 2).join(", ") || null;
+};
+
+async function withAssets(ask) {
+  const words = "Layloom chooses from your own pictures, and from lines of copy in .txt files.";
+  if (state.home.assets) return ask();
+  if (await dialog("Add pictures or copy", h("p", {}, words), ["Choose files…"])) pickUploads("assets", ask);
+}
+
+function askMask(title, mask) {
+  const texts = page().elements.filter((element) => isText(element) && (!state.selection.length || scope().includes(element.id)));
+  const caption = mask === "font" ? captionOf(["font"], texts.map(({ id }) => id)) : undefined;
+  const ask = () => offer(title, { job: "fill", mask: [mask], only: scope() }, caption);
+  return mask === "text" || mask === "image" ? withAssets(ask) : ask();
+}
+
+/** Open one field of some elements. A part of the box is named by its place in it. */
+export function askField(title, field, ids) {
+  const opened = ({ box }) => (typeof field === "number" ? { box: box?.with(field, null) ?? null } : { [field]: null });
+  const caption = typeof field === "number" ? (result) => String(result.elements.find(({ id }) => id === ids[0]).box[field]) : captionOf([field], ids);
+  const ask = () => offer(title, { job: "fill", page: changed(page(), ids, opened) }, caption);
+  return field === "text" || field === "image" ? withAssets(ask) : ask();
+}
+
+export const decideOpen = () => offer("Open fields", { job: "fill" });
+
+export async function shuffle() {
+  const reply = await attempt(() => job("ask", { job: "shuffle", page: page(), ...options() }));
+  if (reply) commit(adopt(reply.results[0]));
+}
+
+const titled = (name) => name.replaceAll("-", " ").replace(/^./, (letter) => letter.toUpperCase());
+
+async function chooseFormats() {
+  const choice = (name, size) =>
+    h("label", {}, h("input", { type: "checkbox", name: "to", value: name, checked: formats.includes(name) }), h("span", { class: "grow" }, titled(name)), h("kbd", {}, size?.join(" × ")));
+  const presets = [...Object.entries(state.home.presets), ["16:9"], ["4:3"]].map(([name, size]) => choice(name, size));
+  const own = h("label", { class: "row" }, "Another size", h("input", { name: "to", class: "grow", placeholder: "1200x800, or a ratio such as 3:2" }));
+  const answer = await dialog("Resize to", [h("div", { class: "columns" }, presets), own], ["Show side by side"]);
+  const chosen = answer?.data.getAll("to").filter((name) => name.trim());
+  if (chosen?.length) await offerFormats((formats = chosen));
+}
+
+async function offerFormats(names) {
+  const { edits, index } = state;
+  const items = names.map(() => null);
+  let strip = { title: "Formats", items };
+  set({ strip, preview: null });
+  try {
+    for (const [rank, to] of names.entries()) {
+      const shown = await attempt(() => job("resize", { edits, index, to }));
+      if (!shown || state.strip !== strip) return;
+      const whole = async () => shown.edits ?? (await attempt(() => job("resize", { edits, index, to, whole: true })))?.edits;
+      const { width, height } = adopt(shown);
+      const use = (act) => () => whole().then((next) => next && act(next));
+      const save = use((next) => exportAs(state.design.format, { edits: next, suffix: `-${to.replace(":", "-")}` }));
+      items[rank] = { shown, label: titled(to), tip: `${width} × ${height}`, accept: use(commitEdits), save };
+      set({ strip: (strip = { ...strip }) });
+    }
+  } finally {
+    if (state.strip === strip && items.includes(null)) set({ strip: items.some(Boolean) ? { ...strip, items: items.filter(Boolean) } : null });
+  }
+}
+
+function renderAsks() {
+  const count = state.selection.length;
+  const elements = (count ? family(state.selection, page()) : page().elements).filter((element) => !element.locked);
+  const chip = (label, tip, action, isUseful) => button(label, action, { class: "soft", title: tip, disabled: !isUseful });
+  const mask = (label, name, tip, isUseful) => chip(label, tip, () => askMask(label, name), isUseful);
+  const subject = count > 1 ? `${count} elements` : (state.selection[0] ?? "the page");
+  refill(
+    byId("asks"),
+    h("h2", { class: "row" }, icon("spark"), h("span", { class: "clip" }, `Ask for ${subject}`)),
+    mask("Layout", "layout", "Other places and sizes", elements.length),
+    mask("Font", "font", "Other typefaces, weights and sizes", elements.some(isText)),
+    mask("Colour", "color", "Other colours", elements.some((element) => !isPicture(element))),
+    mask("Picture", "image", "Other pictures, from your own", elements.some(isPicture)),
+    mask("Copy", "text", "Other words, from your own", elements.some(isText)),
+    chip("New element", "Something that the page lacks", () => offer("New element", { job: "fill", add: 1 }, (result) => result.elements.at(-1).type.replaceAll("_", " ")), true),
+    chip("Tidy", "Mend alignment, spacing, collisions and text fit", () => offer("Tidy", { job: "tidy", only: scope() }), elements.length && !page().elements.some(isOpen)),
+    chip("Resize", "Adapt to other formats, side by side", chooseFormats, true),
+    h("span", { class: "grow" }),
+    h("label", { class: "row quiet" }, "Model", select("Model", state.home.models.map((name) => [name, MODELS[name] ?? name]), state.model, (model) => set({ model }))),
+  );
+}
+
+function tile(item) {
+  if (!item) return h("li", {}, h("div", { class: "choice" }, h("span", { class: "waiting" }, "Working…"), "\u00a0"));
+  const [enter, leave] = [() => set({ preview: item.shown }), () => set({ preview: null })];
+  const properties = { class: "choice", title: item.tip, "aria-label": `Use ${item.label}`, onpointermove: enter, onfocus: enter, onpointerleave: leave, onblur: leave };
+  item.node ??= h(
+    "li",
+    {},
+    button([thumbnail(item.shown), h("span", { class: "clip" }, item.label)], item.accept, properties),
+    item.save && iconButton("download", `Download ${item.label}`, item.save),
+  );
+  return item.node;
+}
+
+export const closeStrip = () => set({ strip: null, preview: null });
+
+function renderStrip() {
+  const { strip } = state;
+  if (!strip) return refill(byId("strip"));
+  const now = pictures.get(page());
+  refill(
+    byId("strip"),
+    h(
+      "header",
+      { class: "row" },
+      h("h2", {}, strip.title),
+      h("span", { class: "quiet grow clip" }, "Point at one to preview it, and click to use it."),
+      strip.more && button("More", strip.more, {}, "shuffle"),
+      iconButton("close", "Close the alternatives", closeStrip),
+    ),
+    h("ul", {}, now && h("li", { class: "current" }, button([thumbnail(now), "As it is"], closeStrip, { class: "choice" })), strip.items.map(tile)),
+  );
+}
+
+watch(["page", "selection", "home"], renderAsks);
+watch(["strip"], renderStrip);
