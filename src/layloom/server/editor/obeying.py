@@ -13,6 +13,7 @@ from layloom.document import CANVAS, ConflictError, Element, Page, Relation
 from layloom.document.geometry import Floats, area, intersection
 
 _AIR = 0.015  # Between boxes that have just been put side by side.
+_RIM = 0.05  # What a box keeps of its distance from the canvas's edge, if it had as much.
 _ROUNDS = 6  # Making way for one box can run another into a third.
 _BACKDROP = 0.9  # Of the canvas.
 _STAY_COST, _AIR_COST, _APART_COST, _RIDE_COST = 0.2, 12.0, 30.0, 80.0
@@ -36,7 +37,7 @@ def obey(page: Page, held: Collection[str] = (), more: Sequence[Relation] = ()) 
     # Where either of two could move as cheaply, it is the subject of the sentence that does.
     others = np.flatnonzero(np.repeat([name not in {r.a for r in wrong} for name in loose.ids], 4))
     stay = at_most([(others, 1)], before.ravel()[others], _STAY_COST).both_ways()
-    aims = join([stay, _riding(before, pairs), _air(np.array(orders, np.intp).reshape(-1, 3))])
+    aims = join([stay, _riding(before, pairs), _rim(before), _air(np.array(orders, np.intp).reshape(-1, 3))])
 
     were_apart = np.triu((separation(before) > -TOLERANCE).any(axis=-1), 1)
     for a, kind, b in pairs:
@@ -51,7 +52,9 @@ def obey(page: Page, held: Collection[str] = (), more: Sequence[Relation] = ()) 
             break
         were_apart &= ~collide
         parted = [Relation(loose.ids[a], "apart", loose.ids[b]) for a, b in np.argwhere(collide).tolist()]
-        wishes = join([wishes, wishes_for(parted, rules, solution.layout, _APART_COST)])
+        sides = wishes_for(parted, rules, solution.layout, _APART_COST)
+        spaced = sides._replace(limit=sides.limit - _AIR, cost=np.full_like(sides.cost, _AIR_COST))
+        wishes, aims = join([wishes, sides]), join([aims, spaced])
     moved = {e.id: e for e in rejoined(place(loose, rules, solution, keep_unmoved=True), asked).elements}
     return page.with_elements(_merged(element, moved.get(element.id, element)) for element in page.elements)
 
@@ -95,6 +98,13 @@ def _riding(layout: Floats, pairs: Sequence[tuple[int, str, int]]) -> Rows:
     outer = np.where(holds, areas[:, None], np.inf).argmin(axis=0)[inner]
     rows = join(at_most([(4 * inner + axis, 1), (4 * outer + axis, -1)], 0, _RIDE_COST) for axis in (0, 1))
     return rows._replace(limit=rows.excess(layout)).both_ways()
+
+
+def _rim(layout: Floats) -> Rows:
+    edges = np.arange(layout[:-1].size)
+    is_end = edges % 4 >= 2
+    outward = np.where(is_end, 1, -1)
+    return at_most([(edges, outward)], np.maximum(outward * layout.ravel()[edges], is_end - _RIM), _AIR_COST)
 
 
 def _air(orders: Ints) -> Rows:

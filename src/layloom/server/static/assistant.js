@@ -169,3 +169,4 @@ function renderStrip() {
 
 watch(["page", "selection", "home"], renderAsks);
 watch(["strip"], renderStrip);
+watch(["preview"], () => state.strip?.items.forEach((item) => item?.node?.classList.toggle("previewed", item.shown === state.preview)));

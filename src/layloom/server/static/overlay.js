@@ -52,28 +52,30 @@ export function drawHandles(own = page(), extras = null) {
     if (extras || isFixed) parts.push(tag(size, [x + width / 2, y + height + 16], { class: "size" }));
     if (!extras && chosen.length === 1) {
       const tip = "Drag to another element to relate the two";
-      parts.push(tag("+", [x + width + 20, y + height / 2], { class: "link", "data-link": frame.id }, tip));
+      parts.push(tag("+", [x + width + 16, y + height + 16], { class: "link", "data-link": frame.id }, tip));
     }
   }
   refill(byId("handles"), parts);
 }
 
-/** From one box's rim to the other's. Arrows that share a pair fan out. */
+/** The side of the two boxes that an arrow runs along, so that it stays off their content: an axis, and a share. */
+function sideOf([, kind]) {
+  if (/left_of|right_of|align_top|align_center_y|same_height/.test(kind)) return [1, 0];
+  if (/align_bottom|parallel|apart/.test(kind)) return [1, 1];
+  return /align_left|contains|inside|same_width/.test(kind) ? [0, 0] : [0, 1];
+}
+
+/** Arrows that share a pair and a side fan out by `rank`. */
 function arrow(relation, boxes, rank, isStated) {
-  const [a, b] = [boxes.get(relation[0]), boxes.get(relation[2])];
-  const lines = { align_left: [0, 0], align_right: [0, 1], align_top: [1, 0], align_bottom: [1, 1] };
-  let [from, to] = [centre(a), centre(b)];
-  if (relation[2] === "canvas") to = [from[0] + 44, from[1] - 44];
-  else if (["contains", "inside"].includes(relation[1])) [from, to] = [[a[0], a[1]], [b[0], b[1]]];
-  if (relation[1] in lines && relation[2] !== "canvas") {
-    const [axis, share] = lines[relation[1]];
-    [from[axis], to[axis]] = [a, b].map((box) => box[axis] + share * box[axis + 2]);
-  }
-  const length = Math.hypot(to[0] - from[0], to[1] - from[1]) || 1;
-  const [ux, uy] = [(to[0] - from[0]) / length, (to[1] - from[1]) / length];
-  const outward = relation[1] in lines ? (lines[relation[1]][1] * 2 - 1) * Math.sign(lines[relation[1]][0] ? ux : -uy) : 1;
-  const bow = (relation[1] in lines || length < 70 ? 72 : 14) * (outward || 1) + 84 * Math.ceil(rank / 2) * (rank % 2 ? -1 : 1);
-  const bend = [(from[0] + to[0]) / 2 - uy * bow, (from[1] + to[1]) / 2 + ux * bow];
+  const [axis, share] = sideOf(relation);
+  const [from, to] = [relation[0], relation[2]].map((id) => {
+    const box = boxes.get(id);
+    return centre(box).with(axis, box[axis] + share * box[axis + 2]);
+  });
+  if (relation[2] === "canvas" || /contains|inside/.test(relation[1])) to[1 - axis] = from[1 - axis] + 26;
+  const reach = (axis ? 44 : 76) + rank * (axis ? 44 : 130);
+  const outermost = share ? Math.max(from[axis], to[axis]) + reach : Math.min(from[axis], to[axis]) - reach;
+  const bend = [(from[0] + to[0]) / 2, (from[1] + to[1]) / 2].with(axis, outermost);
   const heading = (Math.atan2(bend[1] - to[1], bend[0] - to[0]) * 180) / Math.PI;
   const barbs = [28, -28].map((spread) => turned([to[0] + 8, to[1]], heading + spread, to));
   const [shaft, head] = [`M${from}Q${bend} ${to}`, `M${barbs[0]}L${to}L${barbs[1]}`];
@@ -98,14 +100,18 @@ function arrows(own) {
   const touches = ([a, , b]) => state.selection.includes(a) || state.selection.includes(b);
   const isShown = state.tab === "Relations";
   const stated = (own.relations ?? []).filter((relation) => isShown || touches(relation) || isClashing(relation));
-  const isOrder = ([, kind]) => kind === "above" || kind === "left_of";
-  const suggested = isShown && !state.conflict ? suggestions().filter(state.selection.length ? touches : isOrder) : [];
+  // With nothing selected, only neighbours in a column or a row get an arrow. The matrix has the rest.
+  const isNeighbour = ([a, kind, b]) => {
+    const [axis, one, other] = [{ above: 0, left_of: 1 }[kind], boxes.get(a), boxes.get(b)];
+    return one && other && one[axis] < other[axis] + other[axis + 2] && other[axis] < one[axis] + one[axis + 2];
+  };
+  const suggested = isShown && !state.conflict ? suggestions().filter(state.selection.length ? touches : isNeighbour) : [];
   const counts = new Map();
   return [...stated, ...suggested]
     .filter(([a, , b]) => boxes.has(a) && boxes.has(b))
     .slice(0, MOST_ARROWS)
     .map((relation) => {
-      const pair = JSON.stringify([[relation[0], relation[2]].sort(), /align_(left|right|top|bottom)/.test(relation[1]) && relation[1]]);
+      const pair = JSON.stringify([[relation[0], relation[2]].sort(), sideOf(relation)]);
       counts.set(pair, (counts.get(pair) ?? -1) + 1);
       return arrow(relation, boxes, counts.get(pair), stated.includes(relation));
     })
