@@ -29,7 +29,7 @@ from layloom.typography import font_book
 
 SIZES = ("1080x1350", "1080x1920", "4:3")
 TASTE = Path(judging.__file__).with_name("taste.json")
-SHARPNESS, STRENGTHS = 8, (0.003, 0.01, 0.03, 0.1, 0.3)
+SHARPNESS, STRENGTHS = 8, (0.003, 0.01, 0.03, 0.1)
 
 
 def words_of(page):
@@ -175,10 +175,10 @@ def learn(folder, each):
     for strength, weights in {np.inf: prior, **fits}.items():
         print(f"pull to the prior {strength:<6} train {picked(weights, train):.3f}  val {picked(weights, val):.3f}")
     best = max(picked(weights, val) for weights in fits.values())
-    chosen = max(strength for strength, weights in fits.items() if picked(weights, val) > best - 0.005)
+    chosen = max(strength for strength, weights in fits.items() if picked(weights, val) > best - 0.001)
     taste["weights"] = dict(zip(names, fits[chosen].round(3).tolist(), strict=True))
     TASTE.write_text(json.dumps(taste, indent=2) + "\n")
-    print(f"Wrote {TASTE.name}, with the strongest pull that is within .005 of the best on val: {chosen}")
+    print(f"Wrote {TASTE.name}, with the strongest pull that is within .001 of the best on val: {chosen}")
 
 
 if __name__ == "__main__":

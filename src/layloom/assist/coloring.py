@@ -1,5 +1,6 @@
 """Deciding colours. The model proposes; these rules keep to a small palette, with every text legible."""
 
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
@@ -7,11 +8,13 @@ import numpy as np
 
 from layloom.assist.choosing import Chooser
 from layloom.checks import backdrops, required_contrast
-from layloom.document import Assets, Color, Element, parse_color
+from layloom.constraints.meaning import Bools
+from layloom.document import Assets, Brand, Color, Design, Element, Page, parse_color
 from layloom.document.color import contrast_ratios
 from layloom.document.geometry import Floats, area, intersection
 from layloom.fields.order import Ints
 from layloom.fields.schema import color_points
+from layloom.proposers import Task
 from layloom.render.palette import canvas_color
 from layloom.render.scene import Scene
 from layloom.typography import FontBook
@@ -39,14 +42,39 @@ def decide_colors(chooser: Chooser, tones: Mapping[str, str], fonts: FontBook, a
             chooser.look()
         for index in group:
             colors, logits = _options(chooser, index)
-            faults = _surface_faults(chooser, index, colors)
-            if tone := tones.get(chooser.elements[index].id):
-                faults += np.maximum(_contrasts(colors, [parse_color(tone)])[:, 0] - _SAME_TONE, 0)
+            faults = _surface_faults(chooser.page, index, colors, tones)
             chooser.set(index, color=chooser.draw(colors, logits - 30 * faults, 1.4))
     if words := chooser.open("color"):
         chooser.look()
         for index in words:
             chooser.set(index, color=_letter_color(chooser, index, fonts, assets))
+
+
+def matching_colors(before: Design, after: Design, tasks: Sequence[Task], brand: Brand, fonts: FontBook) -> Design:
+    """Across a deck, what was alike stays alike: it takes the colour that most slides gave it, wherever that suits."""
+    votes: dict[object, Counter[str]] = defaultdict(Counter)
+    roles: list[dict[str, object]] = []
+    for old, new, task in zip(before.pages, after.pages, tasks, strict=True):
+        opened = (e for e in old.elements if e.id in task.page.ids and task.page[e.id].color is None)
+        roles.append({e.id: (e.kind, e.color) for e in opened if new[e.id].color})
+        for name, role in roles[-1].items():
+            votes[role][new[name].color or ""] += 1
+    spare = brand.colors or ("#000000", "#ffffff")
+
+    def matched(page: Page, own: Mapping[str, object], task: Task) -> Page:
+        elements = [element.replace(color=None) if element.id in own else element for element in page.elements]
+        wanting = [index for index, element in enumerate(elements) if element.id in own]
+        for index in sorted(wanting, key=lambda index: (elements[index].is_text, -elements[index].rect.area)):
+            element, page = elements[index], page.with_elements(elements)
+            colors = [*(color for color, _ in votes[own[element.id]].most_common()), *spare]
+            if element.is_text:
+                best = _legible(page, element, colors, fonts, after.assets).argmax()
+            else:
+                best = _surface_faults(page, index, colors, task.tones).argmin()
+            elements[index] = element.replace(color=colors[best])
+        return page.with_elements(elements)
+
+    return after.with_pages(map(matched, after.pages, roles, tasks))
 
 
 def _options(chooser: Chooser, index: int) -> tuple[list[str], Floats]:
@@ -83,21 +111,21 @@ def _nearest(colors: Sequence[str], among: Sequence[str]) -> Ints:
     return np.linalg.norm(color_points(colors)[:, None] - _points(tuple(among)), axis=-1).argmin(1)
 
 
-def _surface_faults(chooser: Chooser, index: int, colors: Sequence[str]) -> Floats:
+def _surface_faults(page: Page, index: int, colors: Sequence[str], tones: Mapping[str, str]) -> Floats:
     """[colours]: whether a fill would swallow words whose colour is settled, or vanish into its neighbour."""
-    edges = chooser.page.edges()
+    edges = page.edges()
     shared = intersection(edges, edges[index])
     faults = np.zeros(len(colors))
     covers = [
         i
-        for i, e in enumerate(chooser.elements)
+        for i, e in enumerate(page.elements)
         if i > index and not e.is_text and (e.color is None or e.color or e.image)
     ]
-    lies_on = [i for i in range(index) if shared[i] > 0.9 * area(edges[index]) and not chooser.elements[i].is_text]
-    if not lies_on and chooser.elements[index].rect.area < 0.9 * chooser.page.canvas.area:
-        faults += 0.4 * (_contrasts(colors, [canvas_color(chooser.page.effective_domain)])[:, 0] < _VISIBLE)
+    lies_on = [i for i in range(index) if shared[i] > 0.9 * area(edges[index]) and not page.elements[i].is_text]
+    if not lies_on and page.elements[index].rect.area < 0.9 * page.canvas.area:
+        faults += 0.4 * (_contrasts(colors, [canvas_color(page.effective_domain)])[:, 0] < _VISIBLE)
     for i in np.flatnonzero(shared > 0.3 * np.minimum(area(edges), area(edges[index]))).tolist():
-        other = chooser.elements[i]
+        other = page.elements[i]
         if not other.color or i == index:
             continue
         ratios = _contrasts(colors, [parse_color(other.color)])[:, 0]
@@ -105,22 +133,28 @@ def _surface_faults(chooser: Chooser, index: int, colors: Sequence[str]) -> Floa
             faults += 0.4 * (ratios < _VISIBLE)
         elif i > index and not any(j < i and intersection(edges[j], edges[i]) > 0.9 * area(edges[i]) for j in covers):
             faults += ratios < _READABLE
+    if tone := tones.get(page.elements[index].id):
+        faults += np.maximum(_contrasts(colors, [parse_color(tone)])[:, 0] - _SAME_TONE, 0)
     return faults
 
 
 def _letter_color(chooser: Chooser, index: int, fonts: FontBook, assets: Assets) -> str:
-    page, element = chooser.page, chooser.elements[index]
     colors, logits = _options(chooser, index)
-    under = backdrops(page, element, fonts, assets) or _stand_in_backdrops(chooser, element, fonts, assets)
-    # Aim for the ratio of small print, and settle for what its size needs, or else for the best there is.
+    legible = _legible(chooser.page, chooser.elements[index], colors, fonts, assets)
+    return chooser.draw(colors, np.where(legible, np.maximum(logits, -1e3), -np.inf))
+
+
+def _legible(page: Page, element: Element, colors: Sequence[str], fonts: FontBook, assets: Assets) -> Bools:
+    """Those that reach the ratio of small print; failing that, what its size needs; or else the best there is."""
+    under = backdrops(page, element, fonts, assets) or _stand_in_backdrops(page, element, fonts, assets)
     worst = _contrasts(colors, under, element.opacity or 1).min(1)
     needed = next((r for r in (_READABLE, required_contrast(page, element, fonts)) if worst.max() >= r), worst.max())
-    return chooser.draw(colors, np.where(worst >= needed, np.maximum(logits, -1e3), -np.inf))
+    return np.asarray(worst >= needed)
 
 
-def _stand_in_backdrops(chooser: Chooser, element: Element, fonts: FontBook, assets: Assets) -> list[Color]:
+def _stand_in_backdrops(page: Page, element: Element, fonts: FontBook, assets: Assets) -> list[Color]:
     """What the renderer draws for a picture that is not at hand."""
-    scene = Scene(chooser.page, fonts, assets, only_text=element.id)
+    scene = Scene(page, fonts, assets, only_text=element.id)
     return list({sample.color for layer in scene.layers if layer.element is element for sample in scene.under(layer)})
 
 

@@ -44,6 +44,9 @@ _FLOATING = 72  # Scene units: the largest button or badge that floats over an a
 def overlaps(scene: Scene) -> Iterator[Finding]:
     levels = _levels(scene)
     reading = [layer for layer in scene.layers if is_reading(layer)]
+    if scene.domain == "slide":  # A pasted drawing often repeats itself in place, and only the top copy is seen.
+        reading = list({_repeat(layer): layer for layer in reading}.values())
+        reading.sort(key=lambda layer: layer.index)
     layers = {layer.element.id: layer for layer in scene.layers}
     told: set[frozenset[str]] = set()
     for findings in (_text_on_text(scene, reading, levels), _text_and_paint(scene, reading, levels), _siblings(scene)):
@@ -53,6 +56,12 @@ def overlaps(scene: Scene) -> Iterator[Finding]:
             ):
                 told.add(pair)
                 yield finding
+
+
+def _repeat(layer: Layer) -> object:
+    """The same for copies of a grouped text that lie exactly on each other."""
+    element = layer.element
+    return (element.text, element.color, *map(round, layer.box)) if element.parent else element.id
 
 
 def _is_staged(scene: Scene, one: Layer, other: Layer) -> bool:

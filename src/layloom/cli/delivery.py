@@ -121,7 +121,8 @@ class Delivery:
 
             def visit(number: int, design: Design) -> None:
                 results = order.job(design)
-                carry_pictures(results[0].page, design.assets, order.targets[0])
+                for result in results:
+                    carry_pictures(result.page, result.assets, order.targets[0])
                 write(*(json_line(page_to_dict(result.page)) for result in results))
                 self._tell(order, design, results, [1], number - 1)
 
@@ -138,6 +139,7 @@ class Delivery:
     def _gather(self, order: _Order) -> int:
         """JSON Lines into one file of another format."""
         pages: list[Page] = []
+        borrowed: dict[str, Path] = {}
 
         def keep(page: Page) -> None:
             if len(pages) == MAX_TILES:
@@ -147,6 +149,7 @@ class Delivery:
         def visit(number: int, design: Design) -> None:
             results = order.job(design)
             keep(results[0].page)
+            borrowed.update(results[0].assets.borrowed)
             self._tell(order, design, results, [1], number - 1)
 
         def passed(line: bytes) -> None:
@@ -157,7 +160,7 @@ class Delivery:
         failures = each_page(self.source, self.page, visit, passed=passed)
         if not pages:
             raise InputError(f"{self.source}: it has no page that can be used")
-        self._write(Design(tuple(pages), Assets(self.source.absolute().parent)), order.targets[0])
+        self._write(Design(tuple(pages), Assets(self.source.absolute().parent, borrowed=borrowed)), order.targets[0])
         return failures
 
     def _keeps_others(self, target: Path) -> bool:

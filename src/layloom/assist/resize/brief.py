@@ -1,7 +1,7 @@
 """One page and its new canvas, with what every draft of it has in common."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,9 +13,11 @@ from layloom.assist.resize.grouping import drawings, is_backdrop
 from layloom.assist.resize.parts import Part, Placement, Spot, Words, X, Y, clipped, read_parts
 from layloom.assist.riders import rigid_groups
 from layloom.assist.textboxes import least_size
-from layloom.document import Assets, InputError, Page, Rect
+from layloom.document import Assets, Element, InputError, Page, Rect
 from layloom.render.scene import NO_ASSETS
 from layloom.typography import FontBook
+
+_BADGE = 0.06  # Of the canvas's area.
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class Brief:
         locked = {part.element.id for part in self.parts if part.element.locked}
         for members in drawings(list(filter(is_pinned, self.parts)), groups, self.change, by_nearness=self.in_deck):
             placement |= self.change.pinned(members, may_stretch=self.in_deck or members[0].is_idle)
-        return placement
+        return placement | (self._on_badges(placement, groups) if self.in_deck else {})
 
     @cached_property
     def furniture(self) -> list[Part]:
@@ -90,6 +92,17 @@ class Brief:
     @cached_property
     def body_size(self) -> float:
         return middle_size([part.words for part in self.content if part.words])
+
+    def _on_badges(self, pinned: Placement, groups: Mapping[str, Element]) -> Placement:
+        """An icon or a number that a slide puts on a small piece of its layout's art stays on it."""
+        most = _BADGE * self.change.old.area
+        badges = [p for p in pinned if p.role == "art" and not p.is_idle and not any(p.bleeds) and p.seen.area < most]
+        carried = {}
+        for part in (part for part in self.parts if part not in pinned and part.element.kind != "title"):
+            box = groups[part.element.id].rect if part.element.id in groups else part.core
+            if badge := next((b for b in badges if clipped(box, b.seen).area > 0.9 * box.area > 0), None):
+                carried[part] = part.scaled(pinned[badge].scale, badge.box, *pinned[badge].box[:2])
+        return carried
 
     def _backdrop(self, part: Part) -> Spot:
         if part.stretches and not (part.element.locked and part.role == "photo" and not self.in_deck):

@@ -21,25 +21,24 @@ _SCALED_KEYS = ("letter_spacing", "radius")
 _ASPECT_COST = 400.0
 
 
-def loosened(placement: Placement, brief: Brief, fixed: Placement) -> Placement:
-    """A flow hugs text and trims bleed. Give back the spare room that each box had, as far as there is any."""
-    everything = fixed | placement
-    edges = np.array([spot.box.rotated(part.rotation).edges for part, spot in everything.items()], float)
-    rows, result = {part: row for row, part in enumerate(everything)}, dict(placement)
-    for part, (box, scale) in placement.items():
-        if part.stretches and any(part.bleeds):
-            result[part] = _bleeding(part, Spot(box, scale), brief)
-        elif (
-            part.role == "text"
-            and part.words
-            and abs(box.width - part.box.width * scale) + abs(box.height - part.box.height * scale) > 1e-6 * scale
-        ):
-            box = _balanced(part, part.words, Spot(box, scale), brief)
+def unflowed(part: Part, spot: Spot, brief: Brief) -> Spot:
+    """A flow trims bleed, and wraps a heading to all the width that there is."""
+    if part.stretches and any(part.bleeds):
+        return _bleeding(part, spot, brief)
+    return spot._replace(box=_balanced(part, part.words, spot, brief)) if part.role == "text" and part.words else spot
+
+
+def loosened(placement: Placement, brief: Brief) -> Placement:
+    """Each text's frame grows back to its share of the canvas, as far as there is room. Its words stay put."""
+    edges = np.array([spot.box.rotated(part.rotation).edges for part, spot in placement.items()], float)
+    result, content = dict(placement), set(brief.content)
+    for row, (part, (box, scale)) in enumerate(placement.items()):
+        if part in content and part.role == "text" and part.words:
             is_wrapped = part.words.height_at(box.width / scale) > part.words.height_at(part.words.unwrapped)
             for axis in (Y,) if is_wrapped else (X, Y):
-                length = part.box[axis + 2] * max(scale, (scale * brief.change.stretch[axis]) ** 0.5)
-                box = _extended(box, axis, length, part.anchor(axis), np.delete(edges, rows[part], 0), brief)
-            edges[rows[part]], result[part] = box.edges, Spot(box, scale)
+                length = part.box[axis + 2] * max(scale, brief.change.stretch[axis])
+                box = _extended(box, axis, length, part.anchor(axis), np.delete(edges, row, 0), brief)
+            edges[row], result[part] = box.edges, Spot(box, scale)
     return result
 
 

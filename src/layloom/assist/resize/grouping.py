@@ -84,7 +84,7 @@ class Grouping:
         return [parts[np.where(own, sizes, np.inf).argmin()] if own.any() else None for own in holds.T]
 
     def _bonds(self, parts: Sequence[Part]) -> list[set[Part]]:
-        """Sets that must keep their arrangement: a rigid group, and a line with the things that it joins."""
+        """Sets that must keep their arrangement: a rigid group, a line with what it joins, an icon with its label."""
         by_id = {part.element.id: part for part in parts}
         bonds = [
             {by_id[name], by_id[group.id]}
@@ -100,6 +100,8 @@ class Grouping:
                 near = intersection(ends[:, None], edges) > 0
                 pointed = {parts[k] for k in np.flatnonzero(near.any(axis=0) & apart & ~near.all(axis=0))}
                 joined |= pointed if len(pointed) > (part.element.drawn.form != "line") else set()
+            if part.role == "text" and part.words and part.words.lines == 1:
+                joined |= {other for other in parts if _shares_line(part, part.words.size, other, self._change)}
             bonds += [joined | {part}] if joined else []
         return bonds
 
@@ -216,6 +218,18 @@ def _is_line(part: Part, change: Change) -> bool:
     return part.element.drawn.form == "line" or (long > 2 * short and short < 0.05 * change.side)
 
 
+def _shares_line(text: Part, em: float, other: Part, change: Change) -> bool:
+    """Whether the other is the icon of a short label, or the rest of its sentence."""
+    ours, theirs = text.core, other.core
+    if other is text or abs(ours.center_y - theirs.center_y) > 0.4 * em:
+        return False
+    if not -em < max(theirs.x - ours.right, ours.x - theirs.right) < 0.7 * em:
+        return False
+    if other.role == "text" and other.words:
+        return other.words.lines == 1 and 0.8 < other.words.size / em < 1.25
+    return other.role == "art" and max(theirs[2:]) < 2.5 * em and ours.width < change.old.width / 3
+
+
 def _ends(part: Part) -> list[tuple[float, float]]:
     box = part.seen
     if part.element.drawn.form == "line" and not part.element.rotation:
@@ -252,10 +266,9 @@ def _stand_clear(a: Block, b: Block) -> bool:
     if a.has_words == b.has_words and not any(any(part.bleeds) for block in (a, b) for part in block.parts()):
         return False
     for text, figure in ((a, b), (b, a)):
-        if isinstance(text, Text) and text.words.lines > 4 and isinstance(figure, Piece) and not figure.has_words:
-            shared = clipped(text.core, figure.core).area  # A paragraph that was shaped around it by hand.
-            if shared < 0.4 * min(text.core.area, figure.core.area):
-                return True
+        is_figure = isinstance(figure, Piece) and not figure.has_words
+        if is_figure and isinstance(text, Text) and text.part.is_shaped_round(figure.core):
+            return True
     return not any(one.touches(other) for one in a.parts() for other in b.parts())
 
 

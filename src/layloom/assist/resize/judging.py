@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
+from itertools import permutations
 
 import numpy as np
 
@@ -18,6 +19,9 @@ Traits = dict[str, float]
 _MILD = 0.4  # Half the logarithm of the change of aspect, from 16:9 to 4:5. Less calls for less rearranging.
 _MEASURE = 20  # Ems: a paragraph with shorter lines is harder to read.
 _NEIGHBOURS = 0.1  # Of the old shorter side: things this near belong together.
+_AIR = 0.04  # Of the old shorter side: clear space beyond this may be given up freely.
+_KEPT_MARGIN, _KEPT_GAP = 0.6, 0.3  # The shares of that space, as scale-to-fit has it, that must be left.
+_ON_PAINT = 3  # Paint that meets counts this many times as much as bounds that meet.
 
 
 @cache
@@ -46,10 +50,18 @@ class Judge:
         self._solid = np.array([part.layer.opacity > FAINT for part in self._parts], bool)
         self._touching = np.zeros(self._layers.shape, bool)
         for a, b in np.argwhere(np.triu(self._layers > 0.1, 1)).tolist():
-            self._touching[a, b] = self._touching[b, a] = self._parts[a].touches(self._parts[b])
+            pairs = permutations((self._parts[a], self._parts[b]))
+            is_tucked = any(art.role == "art" and text.is_shaped_round(art.core) for text, art in pairs)
+            self._touching[a, b] = self._touching[b, a] = not is_tucked and self._parts[a].touches(self._parts[b])
         gaps = _gaps(self._before, self._change.old) / self._change.side
+        self._is_drawn = np.array([p.role == "art" and p.element.drawn.form == "free" for p in self._parts], bool)
+        is_inner = np.array([not any(part.bleeds) for part in self._parts], bool)
+        has_edge = self._solid & (is_inner | ~self._is_drawn)
+        self._air = np.minimum(gaps, _AIR) * (self._is_text & self._solid)[:, None] * has_edge
         np.fill_diagonal(gaps, np.inf)
-        gaps[(self._layers > 0.5) | ~self._free] = np.inf
+        self._margins = np.minimum(_margins(self._before, self._change.old) / self._change.side, _AIR)
+        self._margins *= (is_inner & self._free & self._solid)[:, None]
+        gaps[(self._layers > 0.5) | ~(self._free | (is_inner & brief.in_deck))] = np.inf
         self._nearest = gaps.argmin(axis=1) if self._parts else np.zeros(0, int)
         self._gap = gaps.min(axis=1, initial=np.inf)
         self._columns = _columns(self._before) & self._free & self._free[:, None] & (self._layers < 0.5)
@@ -58,7 +70,8 @@ class Judge:
         if not self._free.any():
             return {}
         canvas = self._change.new.rect
-        after = _edges([clipped(_seen(part, placement[part]), canvas) for part in self._parts], canvas)
+        whole = _edges([_seen(part, placement[part]) for part in self._parts], canvas)
+        after = whole.clip(0, 1)
         boxes = _edges([placement[part].box for part in self._parts], canvas)
         unlike = 1 - float(iou(boxes, self._boxes)[self._free].mean())
         reshaping = np.log(self._change.even / self._change.fit)
@@ -66,9 +79,55 @@ class Judge:
             "rearranged": unlike * max(1 - reshaping / _MILD, 0),
             "restless": unlike * (turns == 0) * (not self._brief.in_deck),
             "turned": float(turns > 0),
+            **self._likeness(boxes),
+            **self._room(whole),
+            **self._contacts(placement, after),
             **self._type(placement),
             **self._shapes(placement, after),
             **self._places(after),
+        }
+
+    def _likeness(self, boxes: Floats) -> Traits:
+        """To what designers most often do: stretch every box, move it by its centre, or zoom on the middle."""
+        if self._brief.in_deck:
+            return {}
+        centres, halves = (self._boxes[:, 2:] + self._boxes[:, :2]) / 2, (self._boxes[:, 2:] - self._boxes[:, :2]) / 2
+        zoom = np.tile(self._change.even / np.array(self._change.stretch), 2)
+        habits = {
+            "as_stretched": self._boxes,
+            "as_moved": np.tile(centres, 2) + np.hstack([-halves, halves]) * zoom,
+            "as_zoomed": 0.5 + (self._boxes - 0.5) * zoom,
+        }
+        return {name: float(iou(boxes, habit)[self._free].mean()) - 1 for name, habit in habits.items()}
+
+    def _room(self, whole: Floats) -> Traits:
+        """How far the worst things have closed in on the canvas's edge, and words on their neighbours."""
+        canvas, unit = self._change.new.rect, self._change.side * self._change.fit
+        margins = _margins(whole, canvas) / unit
+        on_edge = (_KEPT_MARGIN * self._margins - margins.clip(0)).clip(0) / (_KEPT_MARGIN * _AIR)
+        squeezed = (_KEPT_GAP * self._air - _gaps(whole, canvas) / unit).clip(0) / (_KEPT_GAP * _AIR)
+        lost = 1 - area(whole.clip(0, 1)) / np.maximum(area(whole), 1e-12)
+        return {
+            "on_edge": float(on_edge.max()),
+            "squeezed": float(squeezed.max()),
+            "cut_off": float((lost * self._margins.all(axis=1) * (area(whole) > 0)).max()),
+        }
+
+    def _contacts(self, placement: Placement, after: Floats) -> Traits:
+        """Things that come to lie on each other, or cease to."""
+        layers = _layers(after)
+        changed = np.where(self._touching, np.abs(layers - self._layers), (layers - self._layers).clip(0))
+        for text, art in np.argwhere((layers > 0) & ~self._touching & self._is_text[:, None] & self._is_drawn).tolist():
+            ours, theirs = (_marks(self._parts[k], placement[self._parts[k]]) for k in (text, art))
+            shared = intersection(ours[:, None], theirs).sum() / max(min(area(ours).sum(), area(theirs).sum()), 1e-12)
+            changed[text, art] = changed[art, text] = min(_ON_PAINT * shared, 1)
+        seen = self._solid * self._solid[:, None] * (self._free | self._free[:, None])
+        np.fill_diagonal(seen, False)
+        changed *= seen
+        return {
+            "text_backing": float(changed[self._is_text].max(initial=0.15) - 0.15),
+            "collisions": float(self._mass @ changed.max(axis=1)),
+            "parted": float((self._touching & seen & (layers < self._layers / 4)).any()),
         }
 
     def _type(self, placement: Placement) -> Traits:
@@ -85,7 +144,7 @@ class Judge:
             is_broken_by_hand = 1 < words.paragraphs == words.lines and not part.element.text_frame
             strays.append(bool(block) and is_broken_by_hand and lines[-1] > 0)
             is_long = block is not None and len(block.spans) > 3
-            cramped.append(max(np.log(min(_MEASURE * words.size, words.width) / max(width, 1e-9)), 0) * is_long)
+            cramped.append(np.log(max(min(_MEASURE * words.size, words.width) / max(width, 1e-9), 1)) * is_long)
         larger, alike = before[:, None] > 1.15 * before, np.abs(before[:, None] / before - 1) < 0.01
         uneven = np.log(after[:, None] / after)
         return {
@@ -122,9 +181,6 @@ class Judge:
         spans = [
             edges[self._free, 2:].max(axis=0) - edges[self._free, :2].min(axis=0) for edges in (self._before, after)
         ]
-        changed = _layers(after) - self._layers
-        changed = np.where(self._touching, np.abs(changed), changed.clip(0)) * self._solid * self._solid[:, None]
-        np.fill_diagonal(changed, 0)
         safe = _edges([self._brief.change.safe], self._change.new.rect)[0]
         unsafe = 1 - intersection(after, safe) / np.maximum(area(after), 1e-12)
         gaps = (
@@ -140,8 +196,6 @@ class Judge:
             "moved": float(self._mass @ np.hypot(*(centres[1] - centres[0]).T)),
             "lopsided": float(np.hypot(*(self._mass @ (centres[1] - centres[0])))),
             "empty": float(np.maximum(spans[0] - spans[1], 0).sum()),
-            "text_backing": float(changed[self._is_text].max(axis=1, initial=0).clip(0.15).max(initial=0.15) - 0.15),
-            "collisions": float(self._mass @ changed.max(axis=1)),
             "unsafe": float((unsafe * self._is_text * self._free).max()),
         }
 
@@ -156,6 +210,20 @@ def _seen(part: Part, spot: Spot) -> Rect:
     return Rect(
         box.x + (box.width - width) * part.anchor(X), box.y + (box.height - height) * part.anchor(Y), width, height
     )
+
+
+def _marks(part: Part, spot: Spot) -> Floats:
+    """Where its paint now is. Text that is wrapped anew may be anywhere in its bounds."""
+    before = part.seen if part.role == "text" else part.box.rotated(part.rotation)
+    seen = _seen(part, spot)
+    if not np.allclose(seen[2:], np.multiply(before[2:], spot.scale), rtol=0.05):
+        return np.array([seen.edges])
+    return (part.marks - before[:2] * 2) * spot.scale + seen[:2] * 2
+
+
+def _margins(edges: Floats, canvas: Rect) -> Floats:
+    """[parts, 4]: the distance to each edge of the canvas, in its units."""
+    return np.hstack([edges[:, :2], 1 - edges[:, 2:]]) * (canvas[2:] * 2)
 
 
 def _edges(boxes: list[Rect], canvas: Rect) -> Floats:

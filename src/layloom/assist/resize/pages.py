@@ -8,7 +8,7 @@ import numpy as np
 
 from layloom.assist.resize.blocks import Setting
 from layloom.assist.resize.brief import Brief
-from layloom.assist.resize.finishing import as_page, loosened, obeying
+from layloom.assist.resize.finishing import as_page, loosened, obeying, unflowed
 from layloom.assist.resize.flowing import flowed
 from layloom.assist.resize.judging import Judge, Traits, score
 from layloom.assist.resize.parts import Placement
@@ -21,6 +21,7 @@ from layloom.document.geometry import iou
 FAULTS = ("overflow", "overlap", "off_canvas")
 _FAULT_COST, _CONTRAST_COST, _RELATION_COST = 10.0, 0.4, 0.15
 _ALIKE = (0.6, 0.85, 0.98)  # The likeness between alternatives that is hoped for, put up with, and a last resort.
+_BOLD = 0.3  # The more that the shape changes, the more room a new arrangement has for larger type.
 _MOST_PARTS = 400  # A page with more is a drawing, and is only scaled or spread.
 
 
@@ -72,10 +73,10 @@ def drafts(brief: Brief, title_sizes: Mapping[str, float]) -> Iterator[Draft]:
 
 
 def finish(draft: Draft, brief: Brief) -> Page:
-    if draft.method != "flow":
-        return as_page(draft.placement, brief)
-    content = {part: draft.placement[part] for part in brief.content}
-    return as_page(draft.placement | loosened(content, brief, draft.placement), brief)
+    placement = draft.placement
+    if draft.method == "flow":
+        placement = placement | {part: unflowed(part, placement[part], brief) for part in brief.content}
+    return as_page(loosened(placement, brief), brief)
 
 
 def identity(finding: Finding) -> tuple[str, frozenset[str]]:
@@ -99,11 +100,13 @@ def _placements(brief: Brief, title_sizes: Mapping[str, float]) -> Iterator[tupl
     for loose in (False, True):
         yield "spread", furniture | spread(brief, setting, loose=loose), 0
     yield "spread", furniture | spread(brief, Setting(change, change.safe_fit), loose=False), 0
-    for share in () if brief.in_deck else (1, 0.6, 0.2):
+    # Loose layers may be parted. In a deck or an SVG file, those that belong together are already one object.
+    for share in () if brief.in_deck or brief.aspects_stated else (1.3, 1, 0.6, 0.2):
         tried = replace(setting, scale=change.even**share * change.safe_fit ** (1 - share), melts=True)
         yield "melted", furniture | spread(brief, tried, loose=True), 0
     if len(brief.content) <= _MOST_PARTS:
-        for placement, turns in flowed(brief, setting, brief.backdrops | furniture):
+        bold = replace(setting, scale=change.even * (change.even / change.fit) ** (0 if brief.in_deck else _BOLD))
+        for placement, turns in flowed(brief, bold, brief.backdrops | furniture):
             yield "flow", furniture | placement, turns
 
 

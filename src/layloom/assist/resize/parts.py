@@ -13,7 +13,7 @@ from layloom.document.geometry import Floats, area, intersection
 from layloom.document.kinds import BACKGROUND_KINDS, CONTAINER_KINDS, PICTURE_KINDS
 from layloom.render.scene import Layer, Scene
 from layloom.render.widgets import corner_radius
-from layloom.typography import FontBook, TextBlock, longest_word, measure
+from layloom.typography import FontBook, TextBlock, font_of, longest_word, measure
 from layloom.typography.wrapping import LABEL_KINDS
 
 X, Y = 0, 1
@@ -23,6 +23,7 @@ _EDGE = 0.008  # Of the canvas's shorter side: this near an edge is on it.
 _THIN, _SMALL, _SQUARE, _BROAD = 0.025, 0.12, 1.25, 0.8
 FAINT = 0.3  # The opacity of a watermark.
 _TOUCHING, _MOST_MARKS = 0.03, 200
+_UNSURE = 1.12  # A word may be this much wider in its own font than in a substitute, and must not break.
 _STEPS = 8  # Widths to the em at which text is measured.
 _PANEL_KINDS = frozenset({"shape", "background", "slider", *CONTAINER_KINDS, *LABEL_KINDS})
 _ANCHORS = {"center": 0.5, "middle": 0.5, "right": 1.0, "bottom": 1.0}
@@ -49,6 +50,7 @@ class Words:
         self.paragraphs = len(unwrapped.spans)
         self.unwrapped = max(unwrapped.width, self.width) if self.lines > self.paragraphs else self.width
         self.longest_word = min(longest_word(self.element, fonts), self.width)
+        self.longest_word *= _UNSURE if font_of(self.element, fonts).substituted else 1
         self._blocks: dict[int, TextBlock] = {}
 
     def wrapped(self, width: float) -> TextBlock:
@@ -97,6 +99,11 @@ class Part:
             return False
         shared = intersection(self.marks[:, None], other.marks).sum()
         return bool(shared > _TOUCHING * min(area(self.marks).sum(), area(other.marks).sum()))
+
+    def is_shaped_round(self, figure: Rect) -> bool:
+        """Whether it is a paragraph whose lines were broken by hand to make way for a figure."""
+        shared = clipped(self.core, figure).area
+        return self.words is not None and self.words.lines > 4 and shared < 0.4 * min(self.core.area, figure.area)
 
     @property
     def box(self) -> Rect:

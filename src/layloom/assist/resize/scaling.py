@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from layloom.assist.resize.blocks import Block, Piece, Setting, Surface, Text
 from layloom.assist.resize.brief import Brief
 from layloom.assist.resize.grouping import Grouping, as_piece
-from layloom.assist.resize.parts import Part, Placement, Spot, Words, X, Y, bounds_of, clipped, end, from_edges
+from layloom.assist.resize.parts import Part, Placement, Spot, Words, X, Y, bounds_of, clipped, end, from_edges, grown
 from layloom.assist.resize.springs import Spring, fixed
 from layloom.assist.resize.stacks import Frame, Ridden
 from layloom.document import Rect
 
 _STEP = 0.97
+_MARGIN = 0.05  # Of the new shorter side.
 
 
 def scaled_to_fit(brief: Brief) -> Placement:
@@ -39,7 +40,7 @@ def scaled_to_fit(brief: Brief) -> Placement:
 def spread(brief: Brief, setting: Setting, *, loose: bool) -> Placement:
     """Every place is stretched with the canvas, and each thing is made as large as its new place allows."""
     grouping = Grouping(brief.page, brief.content, brief.change, lambda blocks, _: _Scattered(blocks), loose=loose)
-    placement = grouping.placed_scenery(brief.change.safe_fit)
+    placement = grouping.placed_scenery(setting.scale if setting.melts else brief.change.safe_fit)
     for block in grouping.blocks:
         room = brief.change.stretched(_frame(block))
         bleeds = any(any(part.bleeds) for part in block.parts())
@@ -104,11 +105,7 @@ def _frame(block: Block) -> Rect:
 
 def _put(block: Block, setting: Setting, room: Rect, into: Placement) -> None:
     if isinstance(block, Text) and setting.melts and not block.is_surface:
-        scale, box = setting.type_scale(block.words.size), block.part.box
-        is_wrapped = block.words.lines > block.words.paragraphs
-        width = max(box.width * scale, 0 if is_wrapped else room.width)
-        x = room.x + (room.width - width) * block.part.anchor(X)
-        into[block.part] = Spot(Rect(x, room.center_y - box.height * scale / 2, width, box.height * scale), scale)
+        into[block.part] = _melted(block, setting, room)
     elif isinstance(block, Text):
         most = setting.type_scale(block.words.size)
         if block.is_surface and block.words.paragraphs == 1 and block.bounds.height < 0.15 * setting.change.side:
@@ -132,11 +129,34 @@ def _put(block: Block, setting: Setting, room: Rect, into: Placement) -> None:
             _put(own, setting, _mapped(_frame(own), block.bounds, room), into)
     else:
         piece = block if isinstance(block, Piece) else as_piece([block])
-        scale = min([setting.scale, *(room[side] / piece.bounds[side] for side in (2, 3) if piece.bounds[side])])
-        scale = setting.scale if setting.melts else scale
         bleeds = [any(part.bleeds[side] for part in piece.members) for side in range(4)]
+        most = _within_margins(room, setting) if setting.melts else room
+        scale = min([setting.scale, *(most[side] / piece.bounds[side] for side in (2, 3) if piece.bounds[side])])
+        if setting.melts and any(bleeds):
+            scale = setting.scale
+        elif setting.melts:
+            room = _slid(_sized(room, *(side * scale for side in piece.bounds[2:]), piece.anchor), most)
         anchor = [0.5 + (bleeds[axis + 2] - bleeds[axis]) / 2 for axis in (X, Y)]
         piece.put(scale, room, (anchor[X] if piece.anchor is None else piece.anchor, anchor[Y]), into)
+
+
+def _melted(text: Text, setting: Setting, room: Rect) -> Spot:
+    """At the draft's scale about the middle of its room, and wrapped anew only if the canvas is too narrow."""
+    words, box, most = text.words, text.part.box, _within_margins(room, setting)
+    scale = min(setting.type_scale(words.size), most.width / max(1.02 * words.longest_word, 1e-9))
+    width = min(max(box.width * scale, 0 if words.lines > words.paragraphs else room.width), most.width)
+    height = max(box.height, words.height_at(width / scale / (1.02 if width < box.width * scale else 1))) * scale
+    return Spot(_slid(_sized(room, width, height, text.anchor), most), scale)
+
+
+def _within_margins(room: Rect, setting: Setting) -> Rect:
+    """The most that a thing may take once it outgrows its room."""
+    return bounds_of([room, grown(setting.change.safe, -_MARGIN * min(setting.change.new[:2]))])
+
+
+def _sized(room: Rect, width: float, height: float, anchor: float | None) -> Rect:
+    x = room.x + (room.width - width) * (0.5 if anchor is None else anchor)
+    return Rect(x, room.center_y - height / 2, width, height)
 
 
 def _is_collage(block: Block) -> bool:
@@ -162,6 +182,10 @@ def _pushed(box: Rect, room: Rect) -> Rect:
     """Cut to the room, or moved into it if little would be left."""
     if (inside := clipped(box, room)).area >= 0.6 * box.area > 0:
         return inside
+    return _slid(box, room)
+
+
+def _slid(box: Rect, room: Rect) -> Rect:
     width, height = min(box.width, room.width), min(box.height, room.height)
     x, y = max(min(box.x, room.right - width), room.x), max(min(box.y, room.bottom - height), room.y)
     return Rect(x, y, width, height)
