@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from layloom.api.arguments import (
     DesignLike,
@@ -17,9 +18,10 @@ from layloom.api.arguments import (
     numbered,
 )
 from layloom.api.files import load
-from layloom.api.models import proposer_for
+from layloom.api.models import library_for, proposer_for
+from layloom.assist.coloring import matching_colors
 from layloom.assist.fill import fill_page
-from layloom.assist.opening import Request
+from layloom.assist.opening import CONTENT_MASKS, Request, open_fields
 from layloom.assist.tidy import tidy_page
 from layloom.document import (
     Brand,
@@ -47,6 +49,8 @@ def fill(
     palette: Names = (),
     font_list: Names = (),
     like: Paths = (),
+    assets: PathName | None = None,
+    content_model: PathName = "default",
     relations: str | Iterable[RelationLike] = (),
     margin: float = 0,
     gap: float = 0,
@@ -59,6 +63,7 @@ def fill(
 ) -> list[Design]:
     """Decide every open field, after opening those that `mask` names. Returns up to `n` different designs, best first.
 
+    `assets` is a folder of pictures and of copy in `.txt` files, from which `content_model` chooses.
     `like` names designs to follow, or folders of them. Colours come from `palette` and families from `font_list`,
     or else from the house style or the design's own theme, if there is one.
     Raises `ConflictError` if the relations, locks and given values cannot all hold.
@@ -76,7 +81,23 @@ def fill(
     theme = Brand() if isinstance(proposer, House) else design.brand
     brand = Brand(colors or theme.colors, tuple(as_names(font_list)) or theme.fonts)
     request = Request(masks, as_names(only), as_names(lock), add, as_relations(relations), margin, gap, n, seed, brand)
-    return _alternatives(design, page, lambda one: fill_page(one, request, proposer, book, design.assets), progress)
+    if assets is not None:
+        from layloom.assist.picking import Picker
+        from layloom.assist.supply import Supply
+
+        supply = Supply(Picker(library_for(assets, content_model), proposer, book), design.assets)
+        results = list(
+            map(supply.stocked, _alternatives(design, page, partial(supply.fill, request=request), progress))
+        )
+    elif content := [name for name in masks if name in CONTENT_MASKS]:
+        raise InputError(f"the mask {content[0]!r} chooses from a folder of yours; name it with --assets")
+    else:
+        job = partial(fill_page, request=request, proposer=proposer, fonts=book, assets=design.assets)
+        results = _alternatives(design, page, job, progress)
+    if page or not design.templates or not {"color", "style"} & set(masks):
+        return results
+    tasks = [open_fields(one, request, design.assets) for one in design.pages]
+    return [matching_colors(design, result, tasks, brand, book) for result in results]
 
 
 def tidy(

@@ -4,16 +4,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from layloom.api.arguments import PathName
-from layloom.document.errors import needing
+from layloom.document.errors import InputError, needing
 from layloom.inference.config import SHIPPED
 from layloom.inference.folders import folder_for, is_asr
 from layloom.proposers import Proposer
 from layloom.proposers.house import House
 
 if TYPE_CHECKING:
+    from layloom.inference.library import Library
     from layloom.proposers.flexdm import FlexDMProposer
 
-__all__ = ["folder_for", "proposer_for"]
+__all__ = ["folder_for", "library_for", "proposer_for"]
 
 
 def proposer_for(model: PathName) -> Proposer:
@@ -29,6 +30,18 @@ def proposer_for(model: PathName) -> Proposer:
         from layloom.models.asr.writer import load_writer
 
         return ASRProposer(graph, load_writer(graph), _flexdm(SHIPPED))
+
+
+def library_for(folder: PathName, model: PathName) -> "Library":
+    """A folder of pictures and copy, as the model that chooses them sees it."""
+    from layloom.inference.library import open_library
+    from layloom.inference.runtime import load_model
+    from layloom.models.content import embedder_for
+
+    chooser = load_model(SHIPPED.with_name("content") if model == "default" else Path(model))
+    if chooser.config.network.kind != "retriever":
+        raise InputError(f"{model}: this model does not choose pictures and copy; train one with the recipe content")
+    return open_library(Path(folder), chooser, embedder_for(chooser.schema.vectors[0].encoder))
 
 
 def _flexdm(folder: Path) -> "FlexDMProposer":

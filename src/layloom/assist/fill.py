@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from layloom.assist.calm import calm_drafts, clutter
 from layloom.assist.choosing import Chooser
 from layloom.assist.coloring import decide_colors
-from layloom.assist.following import follow_colors, follow_type, spared
+from layloom.assist.following import follow_colors, follow_type, meant_overlaps, spared
 from layloom.assist.opening import Request, open_fields, without_idle_nulls
 from layloom.assist.ranking import best_distinct, faults
 from layloom.assist.riders import rejoined
@@ -39,7 +40,8 @@ def fill_page(page: Page, request: Request, proposer: Proposer, fonts: FontBook,
 
     finished: list[Draft] = []
     failure: LayloomError | None = None
-    for draft in _finalists(proposer.arrange(task, count, rng), task, _FINALISTS * wanted):
+    drafts = [d._replace(score=d.score - clutter(d.page, task)) for d in calm_drafts(task, proposer, count, rng)]
+    for draft in _finalists(drafts, task, _FINALISTS * wanted):
         best = best_distinct(finished, task, wanted)
         if len(best) == wanted and draft.score <= best[-1].score:  # Findings only lower a score.
             break
@@ -54,7 +56,8 @@ def fill_page(page: Page, request: Request, proposer: Proposer, fonts: FontBook,
         except (ConflictError, SolverTimeoutError) as error:  # Which boxes a gap must part depends on the draft.
             failure = error
             continue
-        finished.append(Draft(result, draft.score - faults(result, own, fonts, assets)))
+        strayed = max(clutter(result, task) - clutter(draft.page, task), 0)
+        finished.append(Draft(result, draft.score - strayed - faults(result, own, fonts, assets)))
     if failure and not finished:
         raise failure
     return [rejoined(draft.page, page) for draft in best_distinct(finished, task, wanted)]
@@ -83,8 +86,7 @@ def _finish(chooser: Chooser, task: Task, rules: Rules, fonts: FontBook, sure: f
     decide_type(chooser, asked, fonts)
     draft = hug_text(chooser.page, asked, fonts)
     page, keep = with_least_sizes(draft), (*task.keep, *text_columns(draft, asked))
-    # Boxes that overlap in a house style do so by design.
-    meant = {frozenset((a, b)) for a, _, b in untangling(draft, task) if a in sure and b in sure} if sure else set()
+    meant = meant_overlaps(draft, task, sure)
 
     def collisions(page: Page) -> tuple[Relation, ...]:
         return tuple(r for r in untangling(page, task) if frozenset((r.a, r.b)) not in meant)

@@ -9,9 +9,10 @@ from layloom.assist.choosing import Chooser
 from layloom.assist.legibility import LEAST_CONTRAST
 from layloom.checks import backdrops
 from layloom.constraints import broken
-from layloom.document import Assets, Brand, parse_color
+from layloom.document import Assets, Brand, Page, parse_color
 from layloom.proposers import Draft, Task
 from layloom.proposers.house import unadvised
+from layloom.proposers.layering import untangling
 from layloom.typography import FontBook
 
 _SURE = 0.5  # The chance from which the likeliest value is taken as it is.
@@ -27,6 +28,16 @@ def spared(task: Task, draft: Draft) -> Task:
     aspects = {name: aspect for name, aspect in task.aspects.items() if name not in draft.sure}
     keep = tuple(relation for relation in task.keep if relation not in ignored)
     return replace(task, keep=keep, aspects={**aspects, **unadvised(task).aspects})
+
+
+def meant_overlaps(draft: Page, task: Task, sure: frozenset[str]) -> set[frozenset[str]]:
+    """The pairs that overlap by design: two sure boxes, or sure artwork and artwork whose box is given."""
+    if not sure:
+        return set()
+    artwork = {e.id for e in task.page.elements if not e.is_text and (e.is_placed or e.id in sure)}
+    artwork -= {element.id for element in draft.elements if element.is_text}
+    pairs = (frozenset((relation.a, relation.b)) for relation in untangling(draft, task))
+    return {pair for pair in pairs if pair <= sure or pair <= artwork}
 
 
 def follow_type(chooser: Chooser) -> None:

@@ -26,7 +26,10 @@ MASKS = {
     "font": _FONT,
     "color": ("color",),
     "style": (*_FONT, "color", "align", "line_height", "opacity"),
+    "text": (),
+    "image": (),
 }
+CONTENT_MASKS = ("text", "image")  # `supply` opens these, as only a library can fill them.
 _DECIDABLE = ("text", *TYPE_FIELDS, "color", "opacity", *UI_FIELDS)
 _READ_AHEAD = 4  # Each text is tied to this many after it, which orders rows of a few without relating every pair.
 

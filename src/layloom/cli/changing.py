@@ -18,7 +18,8 @@ def fill(
     source: options.In,
     output: options.Out,
     mask: Annotated[
-        list[str] | None, typer.Option(metavar="layout|position|style|font|color", help="Open these fields first.")
+        list[str] | None,
+        typer.Option(metavar="layout|position|style|font|color|text|image", help="Open these fields first."),
     ] = None,
     only: options.Only = None,
     lock: options.Lock = None,
@@ -26,6 +27,8 @@ def fill(
     palette: Annotated[options.Ids, typer.Option(metavar="COLOUR,...", help="Choose colours from these.")] = None,
     font_list: Annotated[options.Ids, typer.Option(metavar="NAME,...", help="Choose fonts from these.")] = None,
     like: options.Like = None,
+    assets: options.Assets = None,
+    content_model: Annotated[str, typer.Option(metavar="default|PATH", help="What chooses the assets.")] = "default",
     relation: options.Relation = None,
     relations: options.Relations = None,
     margin: options.Margin = 0,
@@ -48,6 +51,8 @@ def fill(
             palette=options.listed(palette),
             font_list=options.listed(font_list),
             like=like or (),
+            assets=assets,
+            content_model=content_model,
             relations=options.stated(relation, relations),
             margin=margin,
             gap=gap,

@@ -160,6 +160,7 @@ class Vector(BaseField, frozen=True):
     size: int
     encoder: str = ""  # Its name on the Hugging Face hub, or its folder.
     length: float = 4.0  # At this length, its squared error weighs about as much as another field's cross-entropy.
+    centres: tuple[tuple[float, ...], ...] = ()  # If they are to be taken off: the mean for words, and for pixels.
 
     @property
     def classes(self) -> int:

@@ -81,6 +81,16 @@ def with_content(schema: Schema, encoder: str, size: int) -> Schema:
     return Schema((*schema.fields, *added), schema.domains)
 
 
+def choosing_schema(pages: Sequence[Page]) -> Schema:
+    """What the model that chooses content reads besides the embeddings: little, as it learns from few designs."""
+    fields = (
+        Label("type", "CUE", (OTHER, *_frequent("type", pages, 1))),
+        *(Scale(name, "CUE", 9) for name in ("left", "top", "width", "height")),
+        Scale("font_size", "CUE", 13, 0.008, 0.4, log=True),
+    )
+    return Schema(fields, {"graphic": _profile(pages, ())})
+
+
 def house_brand(pages: Sequence[Page]) -> Brand:
     """The colours that the pages use most, with black and white to read by; and their fonts, headlines' first."""
     colors = Counter(parse_color(color).hex for color in field_values("color", pages) if color)

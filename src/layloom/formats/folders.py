@@ -14,13 +14,18 @@ _Content = TypeVar("_Content")
 
 
 def design_files(folder: Path) -> list[Path]:
-    """The files at any depth that `load` takes, in name order, less hidden ones and Office's `~$` locks."""
+    """The files that `load` takes."""
+    return visible_files(folder, READABLE)
+
+
+def visible_files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
+    """The files of these kinds at any depth, in name order, less hidden ones and Office's `~$` locks."""
     if not folder.is_dir():
         raise InputError(f"{folder}: it is not a folder")
     return sorted(
         path
         for path in folder.rglob("*")
-        if path.suffix.lower() in READABLE
+        if path.suffix.lower() in suffixes
         and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
         and path.is_file()
     )

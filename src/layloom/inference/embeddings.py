@@ -14,7 +14,8 @@ import numpy as np
 from layloom.document import Assets, Element, Page
 from layloom.document.geometry import Floats
 from layloom.fields.encoding import COPY, PICTURE
-from layloom.fields.schema import Schema
+from layloom.fields.schema import Schema, Vector
+from layloom.formats.watching import file_stamp
 from layloom.render.pictures import load_picture
 from layloom.typography.system import cache_folder
 
@@ -61,6 +62,16 @@ class Embedder:
         """None for each one that cannot be read."""
         keys = [_key(b"picture", data) if (data := _read(*picture)) else b"" for picture in pictures]
         found = self._found({k: p for k, p in zip(keys, pictures, strict=True) if k}, "pictures", self._see)
+        return [found.get(key) for key in keys]
+
+    def files(self, paths: Sequence[Path]) -> list[Floats | None]:
+        """As `pictures`. A file is known by its name, size and time too, so that it need not be read again."""
+        keys = [_key(b"file", ascii((str(path.absolute()), file_stamp(path))).encode()) for path in paths]
+
+        def by_content(batch: list[Path]) -> list[Floats | None]:
+            return self.pictures([(Assets(path.parent), path.name) for path in map(Path.resolve, batch)])
+
+        found = self._found(dict(zip(keys, paths, strict=True)), "pictures", by_content)
         return [found.get(key) for key in keys]
 
     @cached_property
@@ -115,6 +126,13 @@ def unit(vectors: Floats) -> Floats:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
 
 
+def centred(vectors: Floats, field: Vector, pixels: bool) -> Floats:
+    """Unit vectors as the network takes them. Pictures and words lie far apart, until each loses its own mean."""
+    if field.centres:
+        vectors = unit(vectors - np.array(field.centres[pixels], np.float32))
+    return vectors * field.length
+
+
 def content_vectors(
     schema: Schema, pages: Sequence[Page], assets: Assets | Sequence[Assets], embedder: Embedder
 ) -> dict[str, Floats]:
@@ -129,8 +147,10 @@ def content_vectors(
             shown = {i: (own, element.image) for i, (own, element) in enumerate(elements) if element.image}
             seen = {i: v for i, v in zip(shown, embedder.pictures(list(shown.values())), strict=True) if v is not None}
         said = {i: words for i, (_, e) in enumerate(elements) if i not in seen and (words := _words(e, field.name))}
-        for i, vector in (*seen.items(), *zip(said, embedder.texts(list(said.values())), strict=True)):
-            rows[i] = vector * field.length
+        if seen:
+            rows[list(seen)] = centred(np.array(list(seen.values())), field, pixels=True)
+        if said:
+            rows[list(said)] = centred(np.array(embedder.texts(list(said.values()))), field, pixels=False)
     return vectors
 
 

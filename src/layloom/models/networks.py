@@ -18,6 +18,7 @@ from layloom.models.baselines.mlp import Mlp
 from layloom.models.flexdm import FlexDM
 from layloom.models.flexdm.pairs import PairNetwork
 from layloom.models.flexdm.paper import PaperNetwork
+from layloom.models.retriever import Retriever
 
 KINDS: dict[str, type[PaperNetwork]] = {
     "flexdm": PaperNetwork,
@@ -31,6 +32,7 @@ KINDS: dict[str, type[PaperNetwork]] = {
     "cvae": Cvae,
     "canvasvae": CanvasVae,
     "mlp": Mlp,
+    "retriever": Retriever,
 }
 
 

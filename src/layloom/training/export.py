@@ -35,14 +35,14 @@ def require_writable(folder: Path) -> None:
 
 
 def write_model(folder: Path, network: FlexDM, training: dict[str, Any], card: str, graphs: bool = True) -> None:
-    """Only FlexDM itself gets ONNX graphs. A model without them is run by PyTorch, and cannot fill."""
+    """Only FlexDM and the chooser of content get ONNX graphs. PyTorch runs the others, which cannot fill."""
     network = copy.deepcopy(network).cpu().eval()
     config = ModelConfig(network=network.config, training=training, schema=network.schema)
     with replacing(folder) as new:
         (new / CONFIG).write_bytes(msgspec.json.encode(config))
         (new / CARD).write_text(card, encoding="utf-8")
         write_weights(new / WEIGHTS, network.state_dict())
-        if graphs and network.config.kind == "flexdm" and len(network.schema.vectors) != 1:
+        if graphs and network.config.kind in ("flexdm", "retriever") and len(network.schema.vectors) != 1:
             _export_graphs(network, new)
 
 

@@ -13,6 +13,7 @@ from layloom.assist.riders import riders
 from layloom.datasets import read_for_training
 from layloom.document import Assets, InputError, Page
 from layloom.fields.augment import augment
+from layloom.fields.content import mask_content
 from layloom.fields.corpus import Corpus
 from layloom.fields.masks import Examples, explicit_tasks, mask_randomly, mask_tasks, shuffled
 from layloom.fields.order import Ints
@@ -96,6 +97,8 @@ class Feed(Dataset[Examples]):
         batch = self.corpus.batch(self._batches[position])
         if masking == "random":
             return mask_randomly(self.schema, shuffled(batch, rng), rng)
+        if masking == "content":
+            return mask_content(self.schema, batch, rng)
         if masking == "explicit":
             return mask_tasks(self.schema, shuffled(batch, rng), self.recipe.tasks or explicit_tasks(self.schema), rng)
         augment(self.schema, batch, self.recipe.augment * self.training, rng)

@@ -2,26 +2,50 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from msgspec import structs
 
-from layloom.document import Page
+from layloom.document import Assets, Page
+from layloom.document.geometry import Floats
+from layloom.fields.encoding import COPY, PICTURE
 from layloom.fields.masks import STYLE
-from layloom.fields.schema import DomainProfile, Field, Label, Palette, Schema
-from layloom.fields.vocabulary import house_brand, paper_schema, product_schema, with_content
+from layloom.fields.schema import DomainProfile, Field, Label, Palette, Schema, Vector
+from layloom.fields.vocabulary import choosing_schema, house_brand, paper_schema, product_schema, with_content
+from layloom.inference.embeddings import Embedder
 from layloom.models.content import embedder_for
 from layloom.models.flexdm import FlexDM
 from layloom.training.recipes import Recipe
 
 
-def fitted_schema(pages: Sequence[Page], recipe: Recipe) -> Schema:
-    """The fields of a new network."""
+def fitted_schema(pages: Sequence[Page], recipe: Recipe, assets: Sequence[Assets] = ()) -> Schema:
+    """The fields of a new network. `assets` are each page's, for one that chooses content."""
+    if recipe.encoder and recipe.masking(0) == "content":
+        schema = with_content(choosing_schema(pages), recipe.encoder, embedder_for(recipe.encoder).size)
+        return _with_centres(schema, pages, assets, embedder_for(recipe.encoder))
     if recipe.generative:
         return product_schema(pages)
     schema = paper_schema(pages, font_size=STYLE in recipe.tasks)
     if recipe.encoder:
         schema = with_content(schema, recipe.encoder, embedder_for(recipe.encoder).size)
     return Schema(tuple(field for field in schema.fields if field.group not in recipe.without))
+
+
+def _with_centres(schema: Schema, pages: Sequence[Page], assets: Sequence[Assets], embedder: Embedder) -> Schema:
+    elements = [(own, element) for own, page in zip(assets, pages, strict=True) for element in page.elements]
+    pictures = {(id(own), e.image): (own, e.image) for own, e in elements if e.image}
+    pixels = [vector for vector in embedder.pictures(list(pictures.values())) if vector is not None]
+    words = {COPY: {e.text for _, e in elements if e.text}, PICTURE: {e.alt for _, e in elements if e.alt}}
+
+    def mean(vectors: Sequence[Floats], size: int) -> tuple[float, ...]:
+        # It is shrunk a little, or the only picture of a data set would be its own centre and come to nothing.
+        return tuple(round(float(value), 4) for value in sum(vectors, np.zeros(size)) / (len(vectors) + 1))
+
+    def centred(field: Vector) -> Vector:
+        said = mean(embedder.texts(sorted(words[field.name])), field.size)
+        return structs.replace(field, centres=(said, mean(pixels, field.size)) if field.name == PICTURE else (said,))
+
+    return structs.replace(schema, fields=tuple(centred(f) if isinstance(f, Vector) else f for f in schema.fields))
 
 
 def grown(network: FlexDM, pages: Sequence[Page], house: bool = False) -> FlexDM:

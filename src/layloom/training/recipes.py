@@ -8,7 +8,7 @@ from layloom.inference.config import NetworkConfig
 from layloom.models.content import SIGLIP
 
 # FlexDM's maskings; then ASR's graph phase, and its language phase with and without the relation matrix.
-Masking = Literal["random", "explicit", "requests", "graphs", "steered", "unsteered"]
+Masking = Literal["random", "explicit", "requests", "content", "graphs", "steered", "unsteered"]
 
 
 @dataclass(frozen=True)
@@ -80,6 +80,14 @@ _PRODUCT = Recipe(
 _HOUSE = replace(
     _PRODUCT, name="house", batch_size=16, learning_rate=2e-3, augment=0, attribute_weight=1, patience=3, house=True
 )
+_CONTENT = Recipe(
+    "content",
+    False,
+    NetworkConfig(width=64, depth=2, heads=4, hidden=128, kind="retriever"),
+    (("content", 1.0),),
+    learning_rate=2e-3,
+    encoder=SIGLIP,
+)
 _GRAPH = Recipe("asr-graph", True, NetworkConfig(), (("graphs", 1.0),), 32, 2e-3, epochs=20, longest=64)
 _LANGUAGE = replace(_GRAPH, name="asr", phases=(("steered", 1.0),), learning_rate=4e-4, epochs=3)
 RECIPES = {
@@ -87,6 +95,7 @@ RECIPES = {
     for recipe in (
         _PRODUCT,
         _HOUSE,
+        _CONTENT,
         *_TABLES,
         _GRAPH,
         _LANGUAGE,

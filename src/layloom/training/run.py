@@ -85,9 +85,11 @@ def fit(
     """Train a new network, or go on from `start`, adding to its vocabularies. An unfinished run at `folder` resumes."""
     torch.manual_seed(seed)
     pages = [page for data in sets for page in data.train]
-    network = (
-        grown(start, pages, recipe.house) if start else build_network(fitted_schema(pages, recipe), recipe.network)
-    )
+    if start:
+        network = grown(start, pages, recipe.house)
+    else:
+        assets = [data.assets for data in sets for _ in data.train]
+        network = build_network(fitted_schema(pages, recipe, assets), recipe.network)
     tasks = tuple(task for task in recipe.tasks if task_columns(network.schema, task))
     if recipe.tasks and not tasks:
         raise InputError(f"the recipe {recipe.name!r} learns {recipe.tasks[0]}, and this data has no field for it")
