@@ -34,6 +34,6 @@ $(BIN)/python:
 	$(BIN)/pip install --quiet -e .
 	touch $@
 
-.venv/dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/pip install --quiet -c constraints.txt -e '.[dev]'
+.venv/dev: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet -e '.[dev]'
 	touch $@ .venv/base

@@ -123,8 +123,8 @@ def train_fid(
     *,
     steps: int | None = None,
     seed: int = 0,
-    report: Callable[["Record"], None] = lambda _: None,
-) -> "Record":
+    report: Callable[[Record], None] = lambda _: None,
+) -> Record:
     """Train the network that FID needs on a data set, and write it as one file."""
     with needing("train"):
         from layloom.training.fid import run_fid_training

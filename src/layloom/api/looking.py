@@ -85,7 +85,7 @@ def similar(
     page: int | None = None,
     fonts: Paths = (),
     report: Callable[[int], None] = lambda _: None,
-) -> list["Match"]:
+) -> list[Match]:
     """The `n` pages under `folder` whose structure is most like one page's, best first.
 
     Files are indexed when they are first met or have changed, and `report` then gets the count of pages so far.

@@ -32,7 +32,7 @@ def proposer_for(model: PathName) -> Proposer:
         return ASRProposer(graph, load_writer(graph), _flexdm(SHIPPED))
 
 
-def library_for(folder: PathName, model: PathName) -> "Library":
+def library_for(folder: PathName, model: PathName) -> Library:
     """A folder of pictures and copy, as the model that chooses them sees it."""
     from layloom.inference.library import open_library
     from layloom.inference.runtime import load_model
@@ -44,7 +44,7 @@ def library_for(folder: PathName, model: PathName) -> "Library":
     return open_library(Path(folder), chooser, embedder_for(chooser.schema.vectors[0].encoder))
 
 
-def _flexdm(folder: Path) -> "FlexDMProposer":
+def _flexdm(folder: Path) -> FlexDMProposer:
     # Only `fill` needs ONNX Runtime, which is the slowest import.
     from layloom.inference.runtime import load_model
     from layloom.proposers.flexdm import FlexDMProposer

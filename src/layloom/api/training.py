@@ -27,8 +27,8 @@ def train(
     unknown_aspect: Paths = (),
     language_model: str | None = None,
     seed: int = 0,
-    report: Callable[["Record"], None] = lambda _: None,
-) -> "Record":
+    report: Callable[[Record], None] = lambda _: None,
+) -> Record:
     """Train a model folder. An interrupted run resumes.
 
     By default, your own designs fine-tune the shipped model (the recipe `house`), and data sets that come with splits

@@ -1,7 +1,7 @@
 """Choosing attribute values from the model's odds."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -9,8 +9,6 @@ from layloom.document import Brand, Page
 from layloom.document.geometry import Floats
 from layloom.inference.chance import choose
 from layloom.proposers import Proposer
-
-_T = TypeVar("_T")
 
 
 class Chooser:
@@ -37,7 +35,7 @@ class Chooser:
     def set(self, index: int, **values: Any) -> None:
         self.elements[index] = self.elements[index].replace(**values)
 
-    def draw(self, values: Sequence[_T], logits: Floats, daring: float = 1.0) -> _T:
+    def draw[T](self, values: Sequence[T], logits: Floats, daring: float = 1.0) -> T:
         return values[int(choose(logits, daring * self._temperature, self._rng))]
 
     def pick(

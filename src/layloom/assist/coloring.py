@@ -74,7 +74,7 @@ def matching_colors(before: Design, after: Design, tasks: Sequence[Task], brand:
             elements[index] = element.replace(color=colors[best])
         return page.with_elements(elements)
 
-    return after.with_pages(map(matched, after.pages, roles, tasks))
+    return after.with_pages(map(matched, after.pages, roles, tasks, strict=True))
 
 
 def _options(chooser: Chooser, index: int) -> tuple[list[str], Floats]:

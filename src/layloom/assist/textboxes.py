@@ -60,7 +60,7 @@ def hug_text(page: Page, asked: Page, fonts: FontBook) -> Page:
             width -= spare
         return element.replace(box=(x, y, width, height))
 
-    return page.with_elements(map(hugged, page.elements, asked.elements))
+    return page.with_elements(map(hugged, page.elements, asked.elements, strict=True))
 
 
 def balanced_width(element: Element, block: TextBlock, fonts: FontBook) -> float:
@@ -100,7 +100,7 @@ def shrink_to_fit(page: Page, asked: Page, fonts: FontBook) -> Page:
             return element
         return element.replace(font_size=round_down(fit_size(element, fonts, *element.rect[2:])))
 
-    return page.with_elements(map(fitted, page.elements, asked.elements))
+    return page.with_elements(map(fitted, page.elements, asked.elements, strict=True))
 
 
 def round_down(size: float) -> float:

@@ -138,7 +138,7 @@ def similar(
     printer, rows = _PagePrinter(source), []
     opened = functools.lru_cache(maxsize=8)(lambda path: api.load(path, fonts=fonts or ()))
 
-    def tile(match: "Match") -> Tile:
+    def tile(match: Match) -> Tile:
         found = opened(match.path)
         caption = f"{match.score:.2f} {match.path.name}" + f" p{match.page}" * (match.pages > 1)
         return Tile(found.pages[match.page - 1], found.assets, caption)

@@ -39,7 +39,7 @@ def train(
     """Train a model. Run the same command again to resume."""
     with progress() as show:
 
-        def report(record: "Record") -> None:
+        def report(record: Record) -> None:
             validation = f", validation {record.validations[-1]['loss']:.3f}" if record.validations else ""
             rate = record.pages / record.seconds
             show(f"step {record.step:,}: loss {record.loss:.3f}{validation}, {rate:,.0f} pages/s", record.progress)

@@ -28,10 +28,10 @@ class Way(NamedTuple):
     weights: Floats  # [rows, 8]
     strict: bool = False  # A denial: the rows must be below zero by more than the tolerance.
 
-    def swapped(self) -> "Way":
+    def swapped(self) -> Way:
         return Way(np.roll(self.weights, 4, axis=1), self.strict)
 
-    def denials(self) -> tuple["Way", ...]:
+    def denials(self) -> tuple[Way, ...]:
         return tuple(Way(-row[None], strict=True) for row in self.weights)
 
     def excess(self, a: Floats, b: Floats) -> Floats:

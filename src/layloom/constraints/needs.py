@@ -39,16 +39,16 @@ class Needs:
     give: Floats  # [rows]: how far the limit may yield, because a given number is itself rounded.
     leeway: Floats  # [rows]: how far over the limit the result may be rounded.
 
-    def only(self, needs: Sequence[int]) -> "Needs":
+    def only(self, needs: Sequence[int]) -> Needs:
         kept = np.isin(self.need, needs)
         columns = self.need[kept], self.way[kept], self.give[kept], self.leeway[kept]
         return Needs(self.reasons, self.rows.only(kept), *columns)
 
-    def loosened(self) -> "Needs":
+    def loosened(self) -> Needs:
         rows = self.rows._replace(limit=self.rows.limit + self.give)
         return Needs(self.reasons, rows, self.need, self.way, np.zeros_like(self.give), self.leeway * (self.give == 0))
 
-    def __add__(self, other: "Needs") -> "Needs":
+    def __add__(self, other: Needs) -> Needs:
         return Needs(
             [*self.reasons, *other.reasons],
             join([self.rows, other.rows]),

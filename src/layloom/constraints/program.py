@@ -120,7 +120,7 @@ def out_of_time() -> SolverTimeoutError:
     )
 
 
-def _start_highs() -> "Highs":
+def _start_highs() -> Highs:
     from highspy import Highs
 
     highs = Highs()

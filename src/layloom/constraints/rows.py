@@ -26,10 +26,10 @@ class Rows(NamedTuple):
         over: Floats = np.einsum("rt,rt->r", layout.ravel()[self.edges], self.weights) - self.limit
         return over
 
-    def only(self, which: Bools | Ints) -> "Rows":
+    def only(self, which: Bools | Ints) -> Rows:
         return Rows(self.edges[which], self.weights[which], self.limit[which], self.cost[which])
 
-    def both_ways(self) -> "Rows":
+    def both_ways(self) -> Rows:
         """These rows as equalities."""
         return join([self, Rows(self.edges, -self.weights, -self.limit, self.cost)])
 

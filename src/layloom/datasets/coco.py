@@ -48,7 +48,7 @@ def read_coco(data: bytes) -> list[Page] | None:
         data = data.decode(encoding, "replace").encode()
     try:
         msgspec.json.decode(data, type=_Outline)
-    except (msgspec.DecodeError, UnicodeError, RecursionError):
+    except msgspec.DecodeError, UnicodeError, RecursionError:
         return None
     try:
         return list(_pages(msgspec.json.decode(data, type=_Coco)))

@@ -49,7 +49,7 @@ def read_crello(files: Sequence[Path], keep: Keep | None = None) -> Iterator[Pag
                     for design in batch.to_pylist():
                         with located(f"design {design['id']}"):
                             yield _page(design, names, keep)
-            except (pyarrow.ArrowException, OSError):
+            except pyarrow.ArrowException, OSError:
                 raise InputError("it is not a whole Parquet file") from None
             except (LookupError, TypeError, ValueError, AttributeError) as error:
                 raise InputError(f"it does not hold Crello v5's designs ({type(error).__name__}: {error})") from None

@@ -73,7 +73,7 @@ def _files(path: Path, is_wanted: Callable[[str], bool]) -> Iterator[tuple[str, 
                     if entry.file_size > MAX_BYTES:
                         raise InputError(f"{name}: it expands past the limit of {MAX_BYTES >> 20} MB")
                     yield name.stem, archive.read(entry)
-    except (zipfile.BadZipFile, zlib.error):
+    except zipfile.BadZipFile, zlib.error:
         raise InputError("it is not a whole zip file") from None
 
 
@@ -87,7 +87,7 @@ def _screen(name: str) -> Iterator[None]:
 def _refusing() -> Iterator[None]:
     try:
         yield
-    except (KeyError, TypeError, ValueError, AttributeError, RecursionError):
+    except KeyError, TypeError, ValueError, AttributeError, RecursionError:
         raise InputError("it does not hold RICO's semantic annotations") from None
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 class Artwork(Protocol):
     """A source file that draws its own pages, which a list of boxes could only imitate."""
 
-    def markup(self, page: "Page", assets: "Assets", typesetter: "Typesetter", *, marked: bool = False) -> str:
+    def markup(self, page: Page, assets: Assets, typesetter: Typesetter, *, marked: bool = False) -> str:
         """The page as self-contained SVG content, in canvas units. If `marked`, nodes carry their elements' ids."""
 
     def thumbnail(self, name: str) -> bytes:
@@ -39,7 +39,7 @@ class Assets:
         try:
             path = (self.folder / name.replace("\\", "/")).resolve()
             return path if path.is_relative_to(self.folder.resolve()) and path.is_file() else None
-        except (OSError, ValueError):  # Not a name that this system allows.
+        except OSError, ValueError:  # Not a name that this system allows.
             return None
 
     def read(self, name: str) -> bytes | None:

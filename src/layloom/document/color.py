@@ -31,12 +31,12 @@ class Color(NamedTuple):
         red, green, blue = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in self[:3])
         return float(0.2126 * red + 0.7152 * green + 0.0722 * blue)
 
-    def over(self, under: "Color", opacity: float = 1.0) -> "Color":
+    def over(self, under: Color, opacity: float = 1.0) -> Color:
         """What shows when this colour is painted on an opaque one."""
         share = self.alpha * opacity
         return Color(*(share * top + (1 - share) * bottom for top, bottom in zip(self[:3], under[:3], strict=True)))
 
-    def contrast(self, other: "Color") -> float:
+    def contrast(self, other: Color) -> float:
         """The WCAG ratio, from 1 to 21."""
         ratio = (self.luminance + _FLARE) / (other.luminance + _FLARE)
         return max(ratio, 1 / ratio)

@@ -74,7 +74,7 @@ def needing(extra: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise MissingExtraError(
-            f"{error.name} is missing; in a clone of Layloom, run: pip install -c constraints.txt '.[{extra}]'"
+            f"{error.name} is missing; in a clone of Layloom, run: pip install '.[{extra}]'"
         ) from None
 
 

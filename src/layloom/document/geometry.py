@@ -42,7 +42,7 @@ class Rect(NamedTuple):
         """Left, top, right, bottom: the order of the array functions below."""
         return self.x, self.y, self.right, self.bottom
 
-    def rotated(self, degrees: float) -> "Rect":
+    def rotated(self, degrees: float) -> Rect:
         """The upright bounds of this box once it is turned about its centre."""
         if not degrees:
             return self

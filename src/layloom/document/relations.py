@@ -44,7 +44,7 @@ class Relation(NamedTuple):
         """The form that `parse_relations` reads."""
         return f"{shlex.quote(self.a)} {self.kind} {shlex.quote(self.b)}"
 
-    def forward(self) -> "Relation":
+    def forward(self) -> Relation:
         """The same fact without `below`, `right_of` or `inside`."""
         return Relation(self.b, _CONVERSE[self.kind], self.a) if self.kind in _CONVERSE else self
 

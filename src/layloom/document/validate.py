@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -12,7 +12,6 @@ from layloom.document.errors import InputError, located
 from layloom.document.page import MAX_ELEMENTS, MAX_RELATIONS, VERSION, Element, Page
 from layloom.document.relations import CANVAS, parse_relations
 
-_S = TypeVar("_S", Element, Page)
 _KEYS = {cls: frozenset(cls.__struct_fields__) - {"extra"} for cls in (Element, Page)}
 _KEYWORDS = ("domain", "align", "font_weight")
 _MIN_CANVAS = 1e-3
@@ -73,7 +72,7 @@ def _items(data: Mapping[str, Any], key: str, limit: int) -> list[Any]:
     return list(items)
 
 
-def _convert(data: Mapping[str, Any], cls: type[_S]) -> _S:
+def _convert[S: (Element, Page)](data: Mapping[str, Any], cls: type[S]) -> S:
     known = {key: value for key, value in data.items() if key in _KEYS[cls]}
     for key in _KEYWORDS:
         if isinstance(known.get(key), str):
@@ -82,7 +81,7 @@ def _convert(data: Mapping[str, Any], cls: type[_S]) -> _S:
     for key, value in extra.items():
         try:
             json.dumps(value, allow_nan=False)
-        except (ValueError, TypeError, RecursionError):
+        except ValueError, TypeError, RecursionError:
             raise InputError(f"{key}: holds NaN or another value that JSON cannot store") from None
     try:
         return msgspec.convert(known | {"extra": extra}, cls)

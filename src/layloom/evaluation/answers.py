@@ -38,7 +38,7 @@ def answer(case: Case, task: LayoutTask, stage: str, proposer: Proposer) -> Page
             return fill_page(case.question, request, proposer, font_book(), Assets())[0]
         opened = open_fields(case.question, request, Assets())
         return proposer.arrange(opened, 1, np.random.default_rng(case.seed))[0].page
-    except (ConflictError, SolverTimeoutError):
+    except ConflictError, SolverTimeoutError:
         return None
 
 

@@ -127,7 +127,7 @@ def _stages(stage: str | None, task: LayoutTask, is_file: bool) -> tuple[str, ..
     return _STAGES[stage or (FINAL if task.is_product else "both")]
 
 
-def _fid_network(name: str | Path | None, sample: Sample) -> "FidNetwork | None":
+def _fid_network(name: str | Path | None, sample: Sample) -> FidNetwork | None:
     """The one that is named, or else the shipped one for this data, if there is one."""
     if name == NO_FID:
         return None

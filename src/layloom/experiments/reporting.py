@@ -69,7 +69,9 @@ def _grid(rows: Mapping[str, Cells]) -> str:
     lines = [["", *columns], *([title, *(_cell(cells.get(c, [])) for c in columns)] for title, cells in rows.items())]
     first, *widths = (max(3, *map(len, column)) for column in zip(*lines, strict=True))
     lines.insert(1, ["-" * first, *(":".rjust(width, "-") for width in widths)])
-    return "\n".join(f"| {title.ljust(first)} | {' | '.join(map(str.rjust, own, widths))} |" for title, *own in lines)
+    return "\n".join(
+        f"| {title.ljust(first)} | {' | '.join(map(str.rjust, own, widths, strict=True))} |" for title, *own in lines
+    )
 
 
 def _cell(values: Sequence[float]) -> str:

@@ -39,7 +39,7 @@ class _Job(NamedTuple):
     def recorded(self) -> Run | None:
         try:
             return msgspec.json.decode(self.record.read_bytes(), type=Run)
-        except (OSError, msgspec.DecodeError):
+        except OSError, msgspec.DecodeError:
             return None
 
 

@@ -3,14 +3,12 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TypeVar
 
 from layloom.document import Design, InputError, LayloomError
 from layloom.formats.designs import READABLE, load
 from layloom.typography import FontBook
 
 _log = logging.getLogger(__name__)
-_Content = TypeVar("_Content")
 
 
 def design_files(folder: Path) -> list[Path]:
@@ -31,7 +29,7 @@ def visible_files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
     )
 
 
-def readable(files: Iterable[Path], read: Callable[[Path], _Content]) -> Iterator[tuple[Path, _Content]]:
+def readable[Content](files: Iterable[Path], read: Callable[[Path], Content]) -> Iterator[tuple[Path, Content]]:
     """Each file that can be read. The others are named in the log as they are met, and counted at the end."""
     total = skipped = 0
     for path in files:

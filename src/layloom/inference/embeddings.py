@@ -7,7 +7,7 @@ import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
@@ -27,7 +27,6 @@ _LONGEST = 1_000  # Characters. Encoders read far fewer than this.
 _SIDE = 512  # Pixels. Encoders see no more than this.
 _MANY = 100
 _log = logging.getLogger(__name__)
-_Item = TypeVar("_Item")
 
 
 class Encoder(Protocol):
@@ -35,7 +34,7 @@ class Encoder(Protocol):
 
     def texts(self, texts: Sequence[str]) -> Floats: ...
 
-    def pictures(self, pictures: Sequence["Image"]) -> Floats: ...
+    def pictures(self, pictures: Sequence[Image]) -> Floats: ...
 
 
 class Embedder:
@@ -84,8 +83,8 @@ class Embedder:
         vectors = iter(self._encoder.pictures(readable) if readable else ())
         return [next(vectors) if picture else None for picture in opened]
 
-    def _found(
-        self, items: Mapping[bytes, _Item], what: str, encode: Callable[[list[_Item]], Floats | list[Floats | None]]
+    def _found[Item](
+        self, items: Mapping[bytes, Item], what: str, encode: Callable[[list[Item]], Floats | list[Floats | None]]
     ) -> dict[bytes, Floats]:
         """Each batch is stored as it is done, so an interrupted run loses little."""
         stored: dict[bytes, bytes] = {}
@@ -170,7 +169,7 @@ def _read(assets: Assets, name: str) -> bytes | None:
         return None
 
 
-def _opaque(assets: Assets, name: str) -> "Image | None":
+def _opaque(assets: Assets, name: str) -> Image | None:
     from PIL import Image
 
     picture = load_picture(assets, name, _SIDE)

@@ -147,6 +147,6 @@ def read_fid(path: Path) -> FidNetwork:
                 about = msgspec.json.decode((file.metadata() or {})[_KEY], type=About)
                 encoder = Encoder(len(about.types))
                 encoder.load_state_dict({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
-        except (SafetensorError, KeyError, msgspec.DecodeError, RuntimeError):
+        except SafetensorError, KeyError, msgspec.DecodeError, RuntimeError:
             raise InputError("it is not a FID network; `layloom train-fid` makes one") from None
         return FidNetwork(about, encoder.eval(), hashlib.sha256(path.read_bytes()).hexdigest())

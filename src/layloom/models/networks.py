@@ -47,6 +47,6 @@ def load_network(folder: Path) -> FlexDM:
     network = build_network(config.schema, config.network)
     try:
         network.load_state_dict(load_file(folder / WEIGHTS))
-    except (OSError, RuntimeError, SafetensorError):
+    except OSError, RuntimeError, SafetensorError:
         raise InputError(f"{folder}: {WEIGHTS} is missing, damaged or of another model") from None
     return network

@@ -60,7 +60,7 @@ class ASRProposer:
         writing = self.writer.begin(nodes, matrix, self.model.run(nodes, matrix))
         pages, scores = self._write(told, graphs, order, writing, rng)
         drafts = (stacked(page.replace(relations=task.page.relations), task) for page in pages)
-        return list(map(Draft, drafts, scores.tolist()))
+        return list(map(Draft, drafts, scores.tolist(), strict=True))
 
     def _write(
         self, task: Task, graphs: Sequence[Graph], order: Ints, writing: Writing, rng: np.random.Generator
@@ -93,7 +93,9 @@ class ASRProposer:
             return pages, np.zeros(len(pages))
         boxes, everyone = layout[:, opened], np.tile(opened, (len(pages), 1))
         costs = box_costs(scene, self.weights, everyone, boxes[:, :, None], layout, placed).mean((1, 2))
-        return list(map(laid_out, pages, layout)), consensus(boxes, types[:, opened], drawn[:, opened], 1) - costs
+        return list(map(laid_out, pages, layout, strict=True)), consensus(
+            boxes, types[:, opened], drawn[:, opened], 1
+        ) - costs
 
     def _with_type(self, page: Page, index: int, logits: Floats, rng: np.random.Generator) -> tuple[int, Page]:
         """A new node's type: one of its domain's that suits what is given of it."""

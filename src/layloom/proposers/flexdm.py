@@ -151,7 +151,7 @@ class FlexDMProposer:
 
 def laid_out(page: Page, edges: Floats) -> Page:
     boxes = (np.hstack([edges[:, :2], edges[:, 2:] - edges[:, :2]]) * np.array([page.width, page.height] * 2)).tolist()
-    return page.with_elements(map(_placed, page.elements, map(Rect._make, boxes)))
+    return page.with_elements(map(_placed, page.elements, map(Rect._make, boxes), strict=True))
 
 
 def _placed(element: Element, seen: Rect) -> Element:

@@ -98,7 +98,7 @@ def picture_uri(data: bytes | None) -> str | None:
     return None if picture is None else _encoded(picture)
 
 
-def _encoded(picture: "Image") -> str:
+def _encoded(picture: Image) -> str:
     # JPEG would blur a logo's edges, and has no transparency.
     photo = picture.mode == "RGB" and picture.getcolors(4096) is None
     stream = io.BytesIO()
@@ -117,7 +117,7 @@ def picture_size(data: bytes | None) -> tuple[int, int] | None:
         return None
 
 
-def load_picture(assets: Assets, name: str, side: int) -> "Image | None":
+def load_picture(assets: Assets, name: str, side: int) -> Image | None:
     """The picture upright, in RGB or RGBA. `side` is the size that is needed, which saves work on large ones."""
     try:
         data = assets.read(name)

@@ -131,5 +131,5 @@ def encoded(name: str, data: bytes) -> dict[str, str]:
 def _decoded(file: File) -> bytes:
     try:
         return base64.b64decode("".join(file.data.split()), validate=True)
-    except (binascii.Error, ValueError):
+    except binascii.Error, ValueError:
         raise InputError(f"{file.name[:100]}: its data is not base64") from None

@@ -39,7 +39,7 @@ def training_pictures(page: Page, data: Path) -> Pictures:
             for index, element in enumerate(page.elements):
                 if category(element) in ("IMAGE", "ICON"):
                     found[index] = screenshot.resize((_CROP_SIDE, _CROP_SIDE), box=tuple(boxes[index]))
-    except (OSError, Image.DecompressionBombError):
+    except OSError, Image.DecompressionBombError:
         raise InputError(f"{path}: this screenshot cannot be read") from None
     return found
 

@@ -93,7 +93,9 @@ def test_artwork_is_never_stretched(svg, saved, pixels):
     assert extent(pixels(saved(design, {"dot": {"box": (0, 0, 300, 100)}})), RED) == (100, 0, 100, 100)
 
 
-@pytest.mark.parametrize(("tool", "name"), [("illustrator", "Market photo"), ("inkscape", "image800"), ("figma", "Photo")])
+@pytest.mark.parametrize(
+    ("tool", "name"), [("illustrator", "Market photo"), ("inkscape", "image800"), ("figma", "Photo")]
+)
 def test_a_photo_is_cropped_to_its_box(sample, saved, pixels, tool, name):
     design = sample(tool)
     result = saved(design, elements=(design.page[name].replace(box=(50, 50, 300, 380)),))

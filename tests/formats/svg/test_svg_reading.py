@@ -48,7 +48,10 @@ def test_the_canvas_is_in_css_pixels(svg, size, canvas, box):
             '<clipPath id="c"><circle cx="50" cy="50" r="20"/></clipPath><path clip-path="url(#c)" d="M0 0h99v99z"/>',
             (30, 30, 40, 40),
         ),
-        ('<clipPath id="c"><path d="M-3e9-3e9H3e9V3e9H-3e9z"/></clipPath><path clip-path="url(#c)" d="M1 1h9v9z"/>', (1, 1, 9, 9)),
+        (
+            '<clipPath id="c"><path d="M-3e9-3e9H3e9V3e9H-3e9z"/></clipPath><path clip-path="url(#c)" d="M1 1h9v9z"/>',
+            (1, 1, 9, 9),
+        ),
     ],
 )
 def test_a_box_is_what_shows(svg, content, box):
@@ -66,7 +69,9 @@ def test_boxes_of_random_paths_agree_with_their_pixels(svg, pixels):
                 values[:2], values[3:5] = (chance.randint(15, 25) for _ in "xy"), (chance.randint(0, 1) for _ in "ab")
             steps.append(command + " ".join(map(str, values)))
         stroke = 'stroke="#000" stroke-width="4" stroke-linejoin="round" stroke-linecap="round"'
-        design = svg(f'<path transform="rotate({chance.randint(0, 90)} 200 150)" d="M200 150{"".join(steps)}" {stroke}/>')
+        design = svg(
+            f'<path transform="rotate({chance.randint(0, 90)} 200 150)" d="M200 150{"".join(steps)}" {stroke}/>'
+        )
         rows, columns = np.nonzero(pixels(design)[..., 0] < 200)
         seen = columns.min(), rows.min(), columns.max() + 1, rows.max() + 1
         assert design.elements[0].rect.edges == pytest.approx(seen, abs=1.2)
@@ -174,7 +179,13 @@ def test_an_export_reads_back(tmp_path):
     elements = [
         {"id": "paper", "type": "background", "box": [0, 0, 600, 400], "color": "#fdf3e7"},
         {"id": "card", "type": "shape", "box": [30, 30, 400, 300], "color": "#ffffff", "radius": 12},
-        {"id": "t", "type": "title", "box": [50, 50, 300, 120], "text": "Summer Sale Starts Now\nToday", "font_size": 32},
+        {
+            "id": "t",
+            "type": "title",
+            "box": [50, 50, 300, 120],
+            "text": "Summer Sale Starts Now\nToday",
+            "font_size": 32,
+        },
         {"id": "e1", "type": "text", "box": [50, 250, 300, 40], "text": "Shoes", "font_size": 20, "rotation": 10},
     ]
     elements[3] |= {"align": "right", "color": "#aa0000"}

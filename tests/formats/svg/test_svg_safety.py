@@ -60,7 +60,9 @@ def test_copies_of_copies_are_refused(svg):
 
 def test_clips_of_clips_set_by_a_style_sheet_are_refused(svg):
     rules = "".join(f".c{n}{{mask:url(#m{n})}}" for n in range(9))
-    masks = "".join(f'<mask id="m{n + 1}">' + f'<rect class="c{n}" width="9" height="9"/>' * 10 + "</mask>" for n in range(8))
+    masks = "".join(
+        f'<mask id="m{n + 1}">' + f'<rect class="c{n}" width="9" height="9"/>' * 10 + "</mask>" for n in range(8)
+    )
     with pytest.raises(InputError, match="limit of 200,000 nodes"):
         svg(f'<style>{rules}</style>{masks}<rect class="c8" width="9" height="9"/>')
 
@@ -120,7 +122,21 @@ def test_the_drawing_runs_nothing_and_fetches_nothing(svg):
 def test_damaged_values_never_crash(each_sample, saved, tmp_path):
     chance, text = random.Random(3), each_sample.source.data.decode()
     values = [match.span(1) for match in re.finditer(r'(?<!xmlns)(?<!xlink)="([^"]*)"', text[text.index("<svg") :])]
-    junk = ["", "0", "-5", "1e999", "1e-30", "NaN", "50%", "url(#path-1)", "#g600", "scale(0)", "rotate(90)", "none", "M"]
+    junk = [
+        "",
+        "0",
+        "-5",
+        "1e999",
+        "1e-30",
+        "NaN",
+        "50%",
+        "url(#path-1)",
+        "#g600",
+        "scale(0)",
+        "rotate(90)",
+        "none",
+        "M",
+    ]
     opened = 0
     for _ in range(int(__import__("os").environ.get("FUZZ", 15))):
         damaged, offset = text, text.index("<svg")

@@ -33,7 +33,7 @@ class Setting:
     ceiling: tuple[float, float] = (0, math.inf)  # A title's old and new size. What was smaller stays smaller.
     gap: float = 0.0
     melts: bool = False  # In a spread, everything takes the scale, though it outgrow its place or its neighbour.
-    known: dict[tuple["Block", float], Spring] = field(default_factory=dict, init=False, compare=False)
+    known: dict[tuple[Block, float], Spring] = field(default_factory=dict, init=False, compare=False)
 
     def type_scale(self, size: float) -> float:
         scale = self.scale * min(self.body / size, 1) ** self.flatten
@@ -41,12 +41,12 @@ class Setting:
             scale = min(scale, self.ceiling[1] * (size / self.ceiling[0]) ** 0.3 / size)
         return max(scale, min(self.floor / size, self.lift))
 
-    def across(self, block: "Block") -> Spring:
+    def across(self, block: Block) -> Spring:
         if (key := (block, -1.0)) not in self.known:
             self.known[key] = block.across(self)
         return self.known[key]
 
-    def down(self, block: "Block", width: float) -> Spring:
+    def down(self, block: Block, width: float) -> Spring:
         if (key := (block, width)) not in self.known:
             self.known[key] = block.down(self, width)
         return self.known[key]

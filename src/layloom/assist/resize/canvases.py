@@ -23,7 +23,7 @@ class Insets(NamedTuple):
     bottom: float = 0
 
     @classmethod
-    def between(cls, outer: Rect, inner: Rect) -> "Insets":
+    def between(cls, outer: Rect, inner: Rect) -> Insets:
         return cls(inner.x - outer.x, inner.y - outer.y, outer.right - inner.right, outer.bottom - inner.bottom)
 
     def within(self, box: Rect) -> Rect:

@@ -72,7 +72,7 @@ def obeying(page: Page, brief: Brief) -> Page:
     needed = np.minimum(needed, [element.rect[2:] for element in page.elements])
     solution = solve(rules, with_canvas(page), aims=join([shapes.both_ways(), text_aims(needed, rules)]))
     solved = place(page, rules, solution, keep_unmoved=True)
-    return solved.with_elements(map(_refitted, brief.parts, page.elements, solved.elements))
+    return solved.with_elements(map(_refitted, brief.parts, page.elements, solved.elements, strict=False))
 
 
 def _is_ground(part: Part, brief: Brief) -> bool:

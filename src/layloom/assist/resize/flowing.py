@@ -146,7 +146,9 @@ def _reserving(block: Block, before: Insets, after: Insets) -> Block:
     if isinstance(block, Frame):
         if not block.block.has_words and any(any(part.bleeds) for part in block.block.parts()):
             return block
-        fitting = Insets(*map(min, before, (max(pad, 0) for pad in Insets.between(block.bounds, block.block.bounds))))
+        fitting = Insets(
+            *map(min, before, (max(pad, 0) for pad in Insets.between(block.bounds, block.block.bounds)), strict=True)
+        )
         return replace(block, reserved=after, was_reserved=fitting)
     if not isinstance(block, Stack) or not block.tiled:
         return block

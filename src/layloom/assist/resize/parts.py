@@ -93,7 +93,7 @@ class Part:
         runs = np.column_stack([columns[::2], rows[::2], columns[1::2], rows[::2] + 1])
         return runs / (solid.shape[::-1] * 2) * (self.box[2:] * 2) + (self.box[:2] * 2)
 
-    def touches(self, other: "Part") -> bool:
+    def touches(self, other: Part) -> bool:
         """Whether their paint meets, and not just their bounds."""
         if not clipped(self.core, other.core).area:
             return False

@@ -32,7 +32,7 @@ def _expecting(what: str) -> Iterator[None]:
         yield
     except KeyError as error:
         raise InputError(f"it is not {what}: {error} is missing") from None
-    except (TypeError, ValueError, IndexError, AttributeError, ArithmeticError):
+    except TypeError, ValueError, IndexError, AttributeError, ArithmeticError:
         raise InputError(f"it is not {what}: a value is of the wrong kind") from None
     except RecursionError:
         raise InputError("it is nested too deeply") from None

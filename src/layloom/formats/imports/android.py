@@ -44,7 +44,7 @@ class View:
     text: str
     description: str
     clickable: bool
-    children: Sequence["View"]
+    children: Sequence[View]
 
 
 def dump_page(data: bytes, name: str) -> Page:

@@ -22,7 +22,7 @@ class Sheet:
     id: str
     part: str
     package: Package
-    parent: "Sheet | None"
+    parent: Sheet | None
     theme: Theme = field(init=False)
 
     def __post_init__(self) -> None:
@@ -48,16 +48,16 @@ class Sheet:
         return name_of(self.root) == "sld"
 
     @property
-    def master(self) -> "Sheet":
+    def master(self) -> Sheet:
         return self.parent.master if self.parent else self
 
     @property
-    def lineage(self) -> list["Sheet"]:
+    def lineage(self) -> list[Sheet]:
         """Itself, then what it inherits from."""
         return [self, *(self.parent.lineage if self.parent else ())]
 
     @property
-    def backers(self) -> list["Sheet"]:
+    def backers(self) -> list[Sheet]:
         """The master and layout whose art shows on it, bottom first."""
         return [*self.parent.backers, self.parent] if self.parent and is_on(self.root, "showMasterSp", True) else []
 

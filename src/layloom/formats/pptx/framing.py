@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import accumulate
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
 from layloom.document.details import Align, Cell, TextFrame, TextLine, TextRun
 from layloom.document.page import MAX_TEXT
@@ -15,7 +15,6 @@ SINGLE = 1.2  # PowerPoint's single line spacing, which is the same for every La
 _ANCHORS: dict[str, Literal["top", "middle", "bottom"]] = {"ctr": "middle", "b": "bottom"}
 _COLUMN_GAP = 0.02
 _MOST = 10_000  # Ems: the bound on a frame's lengths.
-_T = TypeVar("_T", bound=Hashable)
 
 
 class Voice(NamedTuple):
@@ -225,8 +224,8 @@ def _ems(length: float, voice: Voice) -> float:
     return round(min(max(length / voice.size, -_MOST), _MOST), 3)
 
 
-def _commonest(weighted: Iterable[tuple[_T, int]]) -> _T:
-    totals: Counter[_T] = Counter()
+def _commonest[T: Hashable](weighted: Iterable[tuple[T, int]]) -> T:
+    totals: Counter[T] = Counter()
     for value, weight in weighted:
         totals[value] += weight
     return totals.most_common(1)[0][0]

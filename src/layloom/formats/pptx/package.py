@@ -206,5 +206,5 @@ def _opened(data: bytes) -> zipfile.ZipFile:
 def _undamaged(cause: str) -> Iterator[None]:
     try:
         yield
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, OverflowError, ValueError):
+    except zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, OverflowError, ValueError:
         raise InputError(f"it is damaged: {cause}") from None

@@ -58,7 +58,7 @@ class Space(NamedTuple):
         x, y = inner.center_x + across * inner.width, inner.center_y + down * inner.height
         return own._replace(box=around(x, y, ratio(spot.box.width, scale_x, 0), ratio(spot.box.height, scale_y, 0)))
 
-    def within(self, group: Node) -> "Space":
+    def within(self, group: Node) -> Space:
         """The space of the children of a group that lies in this one."""
         transform = transform_of(group)
         if transform is None or (spot := spot_of([group])) is None:

@@ -81,7 +81,7 @@ class Reader:
             return [locked if _is_art(item.node) else item for item, locked in zip(items, art, strict=True)]
         return _animated([_connected(item, ids) for item in items], sheet, ids)
 
-    def _walk(self, shapes: ShapeReader, group: Node, space: Space, ids: "_Ids") -> Iterator[Item]:
+    def _walk(self, shapes: ShapeReader, group: Node, space: Space, ids: _Ids) -> Iterator[Item]:
         sheet = shapes.sheet
         for node in shapes_in(group):
             shape = main_form(node)

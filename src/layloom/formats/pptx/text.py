@@ -131,7 +131,7 @@ class Styles:
             self._levels[styles, level] = _paragraph_style(nodes[0]) | _paragraph_style(nodes[1])
         return self._levels[styles, level]
 
-    def _inherited(self, sheet: Sheet, ancestry: Sequence[Node]) -> "_Levels":
+    def _inherited(self, sheet: Sheet, ancestry: Sequence[Node]) -> _Levels:
         shape, role = ancestry[0], role_of(placeholder(ancestry[0]))
         name = f"{role}Style" if role in ("title", "body") else "otherStyle"
         sources: list[Node | Style | None] = [self._defaults]

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import TypeVar
 
 from layloom.document import Rect
 from layloom.formats.svg.matrix import share_in, turn, union
@@ -17,7 +16,6 @@ from layloom.formats.svg.parts import Part
 from layloom.formats.svg.runs import Run, advance, anchor_share
 from layloom.typography import FontBook
 
-Value = TypeVar("Value")
 Paragraph = list[Run]  # Only their words and styles count. A blank line has none.
 
 _BULLET = re.compile(r"[-*\u2022\u2013\u2014\u25aa\u25cf\u25e6\u2713]|\(?\d{1,2}[.)]\s")
@@ -52,10 +50,10 @@ class Block:
     angle: float
     runs: list[Run]
     fonts: FontBook
-    echoes: list["Block"] = field(default_factory=list)  # The same words again in place: an outline or a shadow.
+    echoes: list[Block] = field(default_factory=list)  # The same words again in place: an outline or a shadow.
 
     @staticmethod
-    def of(part: Part, fonts: FontBook) -> "Block":
+    def of(part: Part, fonts: FontBook) -> Block:
         angle = round(part.matrix.angle, 2) + 0.0
         upright = turn(-angle) @ part.matrix
         return Block([part], angle, [run.under(upright) for run in part.runs], fonts)
@@ -120,7 +118,7 @@ class Block:
                 paragraphs += [*([] for _ in range(blanks)), list(below.runs)]
         return paragraphs
 
-    def absorbs(self, other: "Block") -> bool:
+    def absorbs(self, other: Block) -> bool:
         """Whether the text that is painted next belongs with this."""
         if len(self.echoes) != len(other.echoes):
             return False
@@ -128,11 +126,11 @@ class Block:
             return False
         return self._beside(other) or self._above(other)
 
-    def joined(self, other: "Block") -> "Block":
+    def joined(self, other: Block) -> Block:
         echoes = [first.joined(second) for first, second in zip(self.echoes, other.echoes, strict=True)]
         return Block(self.parts + other.parts, self.angle, self.runs + other.runs, self.fonts, echoes)
 
-    def is_echoed_by(self, other: "Block") -> bool:
+    def is_echoed_by(self, other: Block) -> bool:
         return self.angle == other.angle and self.words == other.words and share_in(self.box, other.box) > 0.7
 
     def _line(self, runs: list[Run], spaced: bool) -> Line | None:
@@ -180,7 +178,7 @@ class Block:
             return fullness > 0.6
         return fullness > 0.95 and (is_unspaced or len(words) > 5 or (len(words) > 3 and is_open))
 
-    def _beside(self, other: "Block") -> bool:
+    def _beside(self, other: Block) -> bool:
         for line in self.lines[-12:]:
             first = other.lines[0]
             size = max(line.main.size, first.main.size)
@@ -194,7 +192,7 @@ class Block:
                     return True
         return False
 
-    def _above(self, other: "Block") -> bool:
+    def _above(self, other: Block) -> bool:
         last, first = self.lines[-1], other.lines[0]
         size, step = last.main.size, first.main.baseline - last.main.baseline
         if _look(last.main) != _look(first.main) or not 0.8 * size < step < 1.75 * size:
@@ -206,7 +204,7 @@ class Block:
         return offset < 0.2 * size
 
 
-def commonest(runs: Iterable[Run], trait: Callable[[Run], Value]) -> Value:
+def commonest[Value](runs: Iterable[Run], trait: Callable[[Run], Value]) -> Value:
     """The trait that most of the letters have."""
     counts: Counter[Value] = Counter()
     for run in runs:

@@ -31,5 +31,5 @@ def picture_bytes(href: str, assets: Assets) -> bytes | None:
             return base64.b64decode(unquote(body) + "==") if kind.endswith("base64") else unquote_to_bytes(body)
         name = linked_name(href, assets)
         return assets.read(name) if name else None
-    except (binascii.Error, ValueError, OSError):
+    except binascii.Error, ValueError, OSError:
         return None

@@ -24,7 +24,7 @@ class Matrix(NamedTuple):
     e: float = 0.0
     f: float = 0.0
 
-    def __matmul__(self, other: "Matrix") -> "Matrix":
+    def __matmul__(self, other: Matrix) -> Matrix:
         a, b, c, d, e, f = self
         g, h, i, j, k, m = other
         return Matrix(a * g + c * h, b * g + d * h, a * i + c * j, b * i + d * j, a * k + c * m + e, b * k + d * m + f)
@@ -43,7 +43,7 @@ class Matrix(NamedTuple):
         return self.a * self.d - self.b * self.c
 
     @property
-    def inverse(self) -> "Matrix":
+    def inverse(self) -> Matrix:
         a, b, c, d, e, f = self
         n = self.determinant
         return Matrix(d / n, -b / n, -c / n, a / n, (c * f - d * e) / n, (b * e - a * f) / n)

@@ -33,7 +33,7 @@ class Outline:
     starts: tuple[int, ...]  # Each subpath's first curve.
 
     @staticmethod
-    def of_box(box: Rect) -> "Outline":
+    def of_box(box: Rect) -> Outline:
         curves, starts = _trace(f"M{box.x} {box.y}H{box.right}V{box.bottom}H{box.x}Z")
         return Outline(np.array(curves), tuple(starts))
 
@@ -180,7 +180,7 @@ def _trace(data: str) -> tuple[list[Curve], list[int]]:
                 curves.append((pen, pen, end, end))
                 pen, last = end, command
             continue
-        points, count = list(map(complex, values[::2], values[1::2])), _POINTS[command]
+        points, count = list(map(complex, values[::2], values[1::2], strict=False)), _POINTS[command]
         for index in range(0, len(points) - count + 1, count):
             origin = pen if relative else 0j
             end = points[index + count - 1] + origin

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from typing import TypeAlias
 from urllib.parse import unquote
 
 from lxml import etree
 
 from layloom.document import InputError
 
-Node: TypeAlias = etree._Element
+type Node = etree._Element
 
 SVG = "http://www.w3.org/2000/svg"
 XLINK_HREF = "{http://www.w3.org/1999/xlink}href"

@@ -40,7 +40,7 @@ class Window(NamedTuple):
         slack, margin = 0.002 * min(self.box.width, self.box.height), 0.3 * self.corner
         return holds(inset(self.box, margin, margin), box, slack)
 
-    def leaves_whole(self, part: "Part") -> bool:
+    def leaves_whole(self, part: Part) -> bool:
         """Whether it cuts nothing off the part, which may be the very card whose shape it has."""
         if self.corner is None or not holds(self.box, part.box, 0.002 * min(self.box.width, self.box.height)):
             return False
@@ -56,34 +56,34 @@ class Window(NamedTuple):
 class Part:
     node: Node
     kind: Literal["group", "shape", "picture", "text"]
-    parent: "Part | None"
+    parent: Part | None
     matrix: Matrix  # From the node's own units to the canvas.
     style: Style
     viewport: Rect  # What its percentages are of.
     is_copy: bool  # It is drawn through a `<use>`, so its node is not its own.
     order: int = 0  # In painting.
     box: Rect = field(default=Rect(0, 0, 0, 0))  # What shows, after its own clip and mask.
-    children: list["Part"] = field(default_factory=list)
+    children: list[Part] = field(default_factory=list)
     windows: list[Window] = field(default_factory=list)
     outline: Outline | None = None
     stroke: float = 0  # Its width on the canvas.
     runs: list[Run] = field(default_factory=list)
     has_words: bool = False  # There is text in it that can be edited.
 
-    def walk(self) -> Iterator["Part"]:
+    def walk(self) -> Iterator[Part]:
         stack = [self]
         while stack:
             yield (part := stack.pop())
             stack += reversed(part.children)
 
-    def ancestors(self) -> Iterator["Part"]:
+    def ancestors(self) -> Iterator[Part]:
         part = self.parent
         while part:
             yield part
             part = part.parent
 
     @property
-    def leaves(self) -> list["Part"]:
+    def leaves(self) -> list[Part]:
         return [part for part in self.walk() if part.kind != "group"]
 
     @property

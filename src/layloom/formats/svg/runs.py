@@ -37,7 +37,7 @@ class Run:
     def box(self) -> Rect:
         return Rect(self.x, self.baseline - 0.85 * self.size, self.width, 1.1 * self.size)
 
-    def under(self, matrix: Matrix) -> "Run":
+    def under(self, matrix: Matrix) -> Run:
         """The run after a transform that does not turn it."""
         start = matrix.at(complex(self.x, self.baseline))
         return replace(self, x=start.real, baseline=start.imag, width=self.width * matrix.a, size=self.size * matrix.d)

@@ -172,7 +172,7 @@ def _match_sheets(root: Node) -> dict[Node, list[Declaration]]:
                 continue
             try:
                 selectors = cssselect2.compile_selector_list(rule.prelude)
-            except (cssselect2.SelectorError, RecursionError, SyntaxError):  # A browser passes over these too.
+            except cssselect2.SelectorError, RecursionError, SyntaxError:  # A browser passes over these too.
                 continue
             for selector in selectors:
                 matcher.add_selector(selector, list(_longhand(_listed(rule.content))))

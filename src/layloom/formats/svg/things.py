@@ -28,7 +28,7 @@ class Thing:
     is_lettering: bool = False  # Text that was turned to outlines.
 
     @staticmethod
-    def of(part: Part, canvas: Rect) -> "Thing | None":
+    def of(part: Part, canvas: Rect) -> Thing | None:
         """The part as a thing, unless nothing of it shows."""
         box: Rect | None = part.box
         for group in part.ancestors():
@@ -37,7 +37,7 @@ class Thing:
         return box and Thing([part], canvas, box)
 
     @staticmethod
-    def joined(things: list["Thing"], block: Block | None = None) -> "Thing":
+    def joined(things: list[Thing], block: Block | None = None) -> Thing:
         if len(things) == 1:
             return things[0]
         parts = sorted((part for thing in things for part in thing.parts), key=lambda part: part.order)

@@ -51,13 +51,13 @@ class ASR(nn.Module):
         self.language: LanguageModel | None = None
 
     @classmethod
-    def load(cls, folder: Path) -> "ASR":
+    def load(cls, folder: Path) -> ASR:
         """Without the language model."""
         network = cls(read_config(folder))
         _load_weights(network, folder / WEIGHTS)
         return network
 
-    def add_language_model(self, name: str, dtype: torch.dtype, folder: Path | None = None) -> "LanguageModel":
+    def add_language_model(self, name: str, dtype: torch.dtype, folder: Path | None = None) -> LanguageModel:
         """With the adapter in `folder`, or a new one. From here on, the graph network is frozen."""
         from layloom.models.asr.language import LanguageModel  # Importing transformers takes seconds.
 
@@ -125,7 +125,7 @@ def _load_weights(module: nn.Module, path: Path) -> None:
     try:
         weights = load_file(path)
         module.load_state_dict(weights, strict=False)
-    except (OSError, RuntimeError, SafetensorError):
+    except OSError, RuntimeError, SafetensorError:
         weights = {}
     if weights.keys() != {name for name, parameter in module.named_parameters() if parameter.requires_grad}:
         raise InputError(f"{path.parent}: {path.name} is missing, damaged or of another model")

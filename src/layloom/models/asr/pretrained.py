@@ -49,7 +49,7 @@ def model_files(name: str, more: Sequence[str] = ()) -> Path:
         except LocalEntryNotFoundError:
             pass
         return Path(snapshot_download(name, allow_patterns=[*_FILES, *more]))
-    except (HFValidationError, RepositoryNotFoundError):
+    except HFValidationError, RepositoryNotFoundError:
         raise InputError(
             f"{name}: this is neither a folder nor a model on the Hugging Face hub; check the name"
         ) from None

@@ -39,7 +39,7 @@ class LanguageWriter:
             features[list(found)] = load_vision(config.vision_model).features(list(found.values()))
         return features
 
-    def begin(self, nodes: Nodes, matrix: Matrix, encoding: Encoding) -> "Drafting":
+    def begin(self, nodes: Nodes, matrix: Matrix, encoding: Encoding) -> Drafting:
         return Drafting(self.network, nodes, matrix, encoding)
 
 

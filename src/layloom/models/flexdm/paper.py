@@ -36,7 +36,7 @@ class Given(NamedTuple):
     def truth(self) -> Tensor:
         return torch.where(self.inputs == MASK, self.targets, self.inputs)
 
-    def reordered(self, order: Tensor) -> "Given":
+    def reordered(self, order: Tensor) -> Given:
         inputs, targets, present = (in_order(part, order) for part in self[:3])
         vectors = {name: in_order(vector, order) for name, vector in self.vectors.items()}
         return Given(inputs, targets, present, vectors, self.tasks)
