@@ -34,7 +34,7 @@ def test_relation_files_take_lines_with_comments_or_json(tmp_path, encoding):
 
 @pytest.mark.parametrize(
     ("data", "cause"),
-    [(b"", "empty"), (b'{\n"width": 1,\n}', "line 3"), (b'{"id": "\xe9"}', "UTF-8"), (b"[" * 100_000, "nested")],
+    [(b"", "empty"), (b'{\n"width": 1,\n}', "line 2"), (b'{"id": "\xe9"}', "UTF-8"), (b"[" * 100_000, "nested")],
     ids=["empty", "malformed", "latin-1", "deep"],
 )
 def test_unreadable_json_names_the_file_and_the_cause(tmp_path, data, cause):

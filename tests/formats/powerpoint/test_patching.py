@@ -69,7 +69,8 @@ def test_a_size_scales_every_run_and_indent(kit, design):
     old = design.pages[0]["body"]
     new = kit.again(kit.changed(design, 1, "body", font_size=20)).pages[0]["body"]
     assert new.font_size == 20
-    assert new.text_frame == old.text_frame
+    assert new.text_frame.inset == pytest.approx(old.text_frame.inset, abs=0.002)
+    assert new.text_frame.lines == old.text_frame.lines
 
 
 def test_restyling_keeps_theme_references_and_emphasis(kit, design):

@@ -79,9 +79,11 @@ def test_boxes_of_random_paths_agree_with_their_pixels(svg, pixels):
 
 def test_css_cascades(svg):
     design = svg(
-        "<style>:root{--ink:#123456} .a{fill:red} #b{fill:var(--ink)} g>text{font:italic bold 2em Oswald} .gone{display:none}"
+        "<style>:root{--ink:#123456} .a{fill:red} #b{fill:var(--ink)} g>text{font:italic bold 2em Oswald} "
+        ".gone{display:none}"
         '</style><g font-size="10" color="teal"><text id="b" class="a" fill="blue" y="30">One</text>'
-        '<text id="c" class="a" style="fill:currentColor" y="200">Two</text></g><rect class="gone" width="9" height="9"/>'
+        '<text id="c" class="a" style="fill:currentColor" y="200">Two</text></g>'
+        '<rect class="gone" width="9" height="9"/>'
     )
     first, second = design.elements
     assert (first.color, first.font, first.font_size, first.font_weight) == ("#123456", "Oswald", 20, 700)
@@ -101,7 +103,8 @@ def test_illustrator_fragments_become_paragraphs(sample):
     page = sample("illustrator").page
     assert [element.text for element in page.elements if element.is_text] == [
         "Autumn\nmarket",
-        "Forty growers and makers bring the best of the harvest to the old tram shed, every Saturday until the first frost.",
+        "Forty growers and makers bring the best of the harvest to the old tram shed, "
+        "every Saturday until the first frost.",
         "Depot Road 4\n9 am to 2 pm",
         "Free entry",
     ]

@@ -89,7 +89,8 @@ def test_no_picture_is_read_from_outside_the_folder(svg, pixels, tmp_path):
     Image.new("RGB", (8, 8), "red").save(secret)
     (tmp_path / "design").mkdir()
     (tmp_path / "design" / "link.png").symlink_to(secret)
-    nested = f'<svg xmlns="http://www.w3.org/2000/svg" width="8" height="8"><image width="8" height="8" href="{secret}"/></svg>'
+    image = f'<image width="8" height="8" href="{secret}"/>'
+    nested = f'<svg xmlns="http://www.w3.org/2000/svg" width="8" height="8">{image}</svg>'
     hrefs = [secret, secret.as_uri(), "../secret.png", "%2e%2e/secret.png", "link.png"]
     hrefs.append(f"data:image/svg+xml;base64,{base64.b64encode(nested.encode()).decode()}")
     flood = f'<filter id="f"><feImage href="{secret}"/></filter><rect width="400" height="300" filter="url(#f)"/>'
@@ -102,9 +103,10 @@ def test_a_linked_picture_goes_with_the_result(svg, saved, pixels, tmp_path):
     (tmp_path / "design" / "my photos").mkdir(parents=True)
     photo = tmp_path / "design" / "my photos" / "a.png"
     Image.new("RGB", (8, 8), "red").save(photo)
-    for href in ("my%20photos/a.png", photo.as_uri()):
-        result = saved(svg(PICTURE.format(href)), width=500)
-        assert pixels(result)[100, 100].tolist() == [255, 0, 0]
+    assert pixels(saved(svg(PICTURE.format("my%20photos/a.png")), width=500))[100, 100].tolist() == [255, 0, 0]
+    absolute = svg(PICTURE.format(photo.as_uri()))
+    assert pixels(absolute)[100, 100].tolist() == [255, 0, 0]
+    assert photo.as_uri().encode() in saved(absolute, width=500).source.data
 
 
 def test_the_drawing_runs_nothing_and_fetches_nothing(svg):
@@ -138,7 +140,7 @@ def test_damaged_values_never_crash(each_sample, saved, tmp_path):
         "M",
     ]
     opened = 0
-    for _ in range(int(__import__("os").environ.get("FUZZ", 15))):
+    for _ in range(15):
         damaged, offset = text, text.index("<svg")
         for start, end in sorted(chance.sample(values[8:], 12), reverse=True):
             damaged = damaged[: offset + start] + chance.choice(junk) + damaged[offset + end :]

@@ -33,7 +33,9 @@ def scaled_to_fit(brief: Brief) -> Placement:
             reached = (
                 (min, max)[side // 2](own, edge) if part.bleeds[side] else own for side, (own, edge) in enumerate(edges)
             )
-            placement[part] = part.filling(from_edges(*reached), scale)
+            placement[part] = part.filling(bounds := from_edges(*reached), scale)
+            if not clipped(bounds, change.new.rect).area:  # A sliver on the edge, which the shift took off it.
+                placement |= change.pinned([part])
     return placement
 
 

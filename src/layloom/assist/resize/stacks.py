@@ -326,7 +326,7 @@ def _place_of(box: Rect, outer: Rect, axis: int, anchor: float) -> float:
 def _gap(setting: Setting, gap: float, axis: int, near: float) -> Spring:
     """A small gap says that things belong together, and is kept. A large one is the page's spare room.
 
-    It also takes the stretch that the `near` halves of its neighbours refuse, as designers move things by their centres.
+    It also takes the stretch that the `near` halves of its neighbours refuse: designers move things by their centres.
     """
     side, natural = setting.change.side, max(gap * setting.scale, setting.gap or -math.inf)
     if gap <= 0:

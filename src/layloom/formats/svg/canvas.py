@@ -25,7 +25,7 @@ def resize_canvas(draft: Draft, canvas: Rect, tops: set[Part]) -> None:
     for name, side in (("width", canvas.width), ("height", canvas.height)):
         unit = re.sub(r"[^a-z]", "", root.get(name, "")[-2:])
         unit = unit if unit == "px" or (unit in PIXELS and not is_whole) else ""
-        root.set(name, f"{side / PIXELS[unit]:.7g}{unit}")
+        root.set(name, f"{side / PIXELS[unit]:.9g}{unit}")
     root.attrib.pop("enable-background", None)  # Illustrator's copy of the old viewBox.
     restyle(root, {"enable-background": None})
     for group in {group: None for part in sorted(tops, key=lambda part: part.order) for group in part.ancestors()}:

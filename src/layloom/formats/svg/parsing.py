@@ -1,7 +1,7 @@
 """SVG bytes to a tree and back, with limits on what a file may unfold into."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import unquote
 
 from lxml import etree
@@ -47,7 +47,7 @@ def parse(data: bytes) -> Node:
         raise InputError(_cause(error)) from None
     if tag_of(root) != "svg":
         raise InputError(f"it is not SVG: its root is <{str(root.tag).rpartition('}')[2][:40]}>")
-    require_bounded(root)
+    require_bounded(root, {})
     return root
 
 
@@ -112,8 +112,16 @@ def references(node: Node) -> Iterator[str]:
             yield from local_ids(value)
 
 
-def require_bounded(root: Node) -> None:
-    """Refuse a tree that is too large or too deep once every copy that it asks for is counted."""
+def require_count(nodes: int) -> None:
+    if nodes > MAX_NODES:
+        raise InputError(f"with its copies, it has more than the limit of {MAX_NODES:,} nodes")
+
+
+def require_bounded(root: Node, ruled: Mapping[Node, Sequence[str]]) -> None:
+    """Refuse a tree that is too large or too deep once every copy that it asks for is counted.
+
+    `ruled` has the ids that style sheets point each node at.
+    """
     targets = nodes_by_id(root)
     known: dict[Node, tuple[int, int]] = {}
 
@@ -121,14 +129,13 @@ def require_bounded(root: Node) -> None:
         if node not in known and depth <= MAX_DEPTH:
             known[node] = 0, 0  # A reference that leads back here draws nothing.
             copies = tag_of(node) in ("use", "feImage")
-            linked = (targets[name] for name in references(node) if name in targets)
+            linked = (targets[name] for name in (*references(node), *ruled.get(node, ())) if name in targets)
             count, height = 1, 1
             for other in (*node.iterchildren(etree.Element), *linked):
                 if copies or other.getparent() is node or tag_of(other) in _DRAWN_AGAIN:
                     size, levels = extent(other, depth + 1)
                     count, height = count + size, max(height, levels + 1)
-                    if count > MAX_NODES:
-                        raise InputError(f"with its copies, it has more than the limit of {MAX_NODES:,} nodes")
+                    require_count(count)
             known[node] = count, height
         if node not in known or depth + known[node][1] - 1 > MAX_DEPTH:
             raise InputError(f"it is nested more than {MAX_DEPTH} deep")

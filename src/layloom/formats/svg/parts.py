@@ -13,7 +13,7 @@ from layloom.document.page import MAX_LENGTH
 from layloom.formats.svg.links import picture_bytes
 from layloom.formats.svg.matrix import Matrix, common, fitted, holds, length, parse_transform, shift, union, view_box
 from layloom.formats.svg.outlines import SHAPES, Outline, measure, outline_of
-from layloom.formats.svg.parsing import Node, href_of, tag_of
+from layloom.formats.svg.parsing import Node, href_of, require_bounded, require_count, tag_of
 from layloom.formats.svg.runs import Run, flowed, runs_of
 from layloom.formats.svg.styles import INHERITED, Style, Styles, font_size, opacity
 from layloom.render.markup import inset
@@ -109,6 +109,8 @@ class Surveyor:
 
     def __init__(self, root: Node, assets: Assets, fonts: FontBook) -> None:
         self.styles, self.assets, self.fonts = Styles(root), assets, fonts
+        if ruled := self.styles.ruled_links():
+            require_bounded(root, ruled)
         self.canvas, matrix = canvas_of(root)
         self._open: set[Node] = set()  # What is being copied or clipped with, which ends a circle of references.
         self._outlines: dict[tuple[Node, Rect], Outline | None] = {}
@@ -139,6 +141,7 @@ class Surveyor:
         if style.get("display") == "none" or not opacity(style) or not 1e-18 < abs(matrix.determinant) < 1e18:
             return None
         self._count += 1
+        require_count(self._count)  # A CSS variable can hide a link from the first count.
         is_copy = parent.is_copy or tag_of(parent.node) == "use"
         part = Part(node, "group", parent, matrix, style, parent.viewport, is_copy, self._count)
         self._open.add(node)
@@ -244,7 +247,7 @@ class Surveyor:
             box = inset(outline.bounds(parse_transform(path.get("transform"))), -size / 2, -size / 2)
         part.box = part.matrix.bounds(box)
         is_bent = guide is not None or any(span.get("rotate") for span in node.iter("{*}text", "{*}tspan"))
-        is_distorted = part.matrix.is_skewed or part.matrix.determinant < 0
+        is_distorted = part.matrix.is_skewed or part.matrix.determinant < 0 or not holds(_WORLD, part.box)
         is_icon = all(unicodedata.category(letter) == "Co" for run in inked for letter in run.text.strip())
         part.has_words = not (is_icon or is_vertical or is_bent or is_distorted)
         return True

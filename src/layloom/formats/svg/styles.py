@@ -10,7 +10,7 @@ import tinycss2
 
 from layloom.document import Color, InputError, parse_color
 from layloom.formats.svg.matrix import NUMBER, length
-from layloom.formats.svg.parsing import XML_SPACE, Node, href_of, local_id, nodes_by_id, tag_of
+from layloom.formats.svg.parsing import XML_SPACE, Node, href_of, local_id, local_ids, nodes_by_id, tag_of
 
 Style = Mapping[str, str]
 Declaration = tuple[str, str, bool]  # Property, value, and whether it is `!important`.
@@ -46,6 +46,11 @@ class Styles:
         """What style sheets and `style` say of the node itself."""
         found = (*self._matched.get(node, ()), *declarations(node.get("style", "")))
         return {name: value for name, value, _ in sorted(found, key=lambda declaration: declaration[2])}
+
+    def ruled_links(self) -> dict[Node, list[str]]:
+        """The ids that style sheets point each node at."""
+        links = {node: local_ids(" ".join(value for _, value, _ in found)) for node, found in self._matched.items()}
+        return {node: names for node, names in links.items() if names}
 
     def under(self, parent: Style, node: Node) -> Style:
         """The node's style where it is drawn under this one. `font-size` is in pixels and `font-weight` a number."""
