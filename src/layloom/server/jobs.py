@@ -1,6 +1,7 @@
 """The API's work, done in a worker: each job unpacks a request, calls its namesake in `layloom.api`, and packs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,16 @@ from layloom.document import Design, page_to_dict
 from layloom.server import messages
 from layloom.server.replies import Reply, json_reply
 from layloom.server.settings import Folders
-from layloom.server.uploads import chosen_pictures, encoded, received, unpacked, written
+from layloom.server.uploads import (
+    chosen_pictures,
+    encoded,
+    received,
+    require_assets,
+    shortened,
+    unpacked,
+    unplaced,
+    written,
+)
 
 _SHARED = {"lock", "relations", "margin", "gap", "n", "seed", "page"}
 
@@ -24,10 +34,15 @@ def fill(request: messages.FillRequest, folders: Folders) -> Reply:
     options = _options(request, folders, "only", "mask", "add", "palette", "font_list")
     with (
         received(request, folders.fonts) as (design, fonts),
-        unpacked(request.assets, "assets", nested=True) as assets,
-        unpacked(request.like, "like") as like,
+        unpacked(request.assets, "assets", nested=True) as sent,
+        unpacked(request.like, "like") as examples,
+        unplaced(assets := folders.assets if request.assets is None else sent),
     ):
-        results = api.fill(design, assets=assets or folders.assets, like=like or folders.like, fonts=fonts, **options)
+        if sent:
+            require_assets(sent)
+        like = sorted(examples.iterdir()) if examples else folders.like if request.like is None else ()
+        results = api.fill(design, assets=assets, like=like, fonts=fonts, **options)
+        results = [replace(one, notes=tuple(shortened(note, assets) for note in one.notes)) for one in results]
         return _results(results, design, request, fonts)
 
 

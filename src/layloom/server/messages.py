@@ -73,10 +73,10 @@ class FillRequest(TidyRequest):
     """How many new elements to add."""
     palette: list[str] = []
     font_list: list[str] = []
-    assets: list[File] = []
-    """Pictures and copy to choose from, in place of the server's `--assets`."""
-    like: list[File] = []
-    """Designs to follow, in place of the server's `--like`."""
+    assets: list[File] | None = None
+    """Pictures, and copy in `.txt` files, to choose from in place of the server's `--assets`. `[]` is none."""
+    like: list[File] | None = None
+    """Designs to follow, in place of the server's `--like`. `[]` is none."""
 
 
 class ResizeRequest(ChangeRequest):

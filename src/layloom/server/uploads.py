@@ -15,6 +15,8 @@ from pathlib import Path
 from layloom import api
 from layloom.document import Assets, Design, InputError, LayloomError, located
 from layloom.formats.files import write_bytes
+from layloom.inference.library import PICTURE_SUFFIXES
+from layloom.render.pictures import swatch
 from layloom.server.messages import DesignRequest, File
 from layloom.server.replies import Reply
 from layloom.typography.faces import faces_under
@@ -41,20 +43,23 @@ def checked_name(name: str, *, nested: bool = False) -> str:
     return "/".join(steps)
 
 
+def shortened(words: str, folder: Path | None) -> str:
+    """Name a file as its sender does, and not by where the server has it."""
+    return words.replace(f"{folder}{os.sep}", "").replace(str(folder), folder.name) if folder else words
+
+
 @contextmanager
-def unplaced(folder: Path) -> Iterator[None]:
-    """Errors name a file as its sender does, and not by where the server put it."""
+def unplaced(folder: Path | None) -> Iterator[None]:
     try:
         yield
     except LayloomError as error:
-        inside = re.compile(rf"{re.escape(str(folder))}[\\/]?")
-        error.message = inside.sub("", error.message)
-        error.places = [short for place in error.places if (short := inside.sub("", place))]
+        error.message = shortened(error.message, folder)
+        error.places = [shortened(place, folder) for place in error.places]
         raise
 
 
 @contextmanager
-def unpacked(files: Sequence[File], role: str, *, nested: bool = False) -> Iterator[Path | None]:
+def unpacked(files: Sequence[File] | None, role: str, *, nested: bool = False) -> Iterator[Path | None]:
     """A folder of the files, while the block lasts. The same files get the same folder, so that caches serve again."""
     if not files:
         yield None
@@ -63,14 +68,15 @@ def unpacked(files: Sequence[File], role: str, *, nested: bool = False) -> Itera
         raise InputError(f"{role}: {len(files):,} files is over the limit of {_MOST_FILES:,}")
     contents = {checked_name(file.name, nested=nested): _decoded(file) for file in files}
     digest = hashlib.sha256(repr([(name, hashlib.sha256(data).digest()) for name, data in contents.items()]).encode())
-    folder = Path(tempfile.gettempdir(), f"{role}-{os.getpid()}-{digest.hexdigest()[:32]}").resolve()
+    folder = Path(tempfile.gettempdir(), f"{role}-{os.getpid()}-{digest.hexdigest()[:32]}", role).resolve()
     try:
         with unplaced(folder):
             for name, data in contents.items():
                 write_bytes(folder / name, data)
+                os.utime(folder / name, (0, 0))
             yield folder
     finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        shutil.rmtree(folder.parent, ignore_errors=True)
 
 
 @contextmanager
@@ -107,6 +113,14 @@ def require_fonts(folder: Path) -> None:
         raise InputError(f"{name}: it is not a TrueType or OpenType font")
 
 
+def require_assets(folder: Path) -> None:
+    """The library would skip a bad file, and only the server's log would say so."""
+    for path in sorted(filter(Path.is_file, folder.rglob("*"))):
+        name, suffix = path.relative_to(folder).as_posix(), path.suffix.lower()
+        if suffix != ".txt" and not (suffix in PICTURE_SUFFIXES and swatch(Assets(folder), name)):
+            raise InputError(f"{name}: it is neither a picture that can be read nor a .txt file of copy")
+
+
 def written(
     design: Design, suffix: str, fonts: Iterable[Path], *, page: int | None = None, wireframe: bool = False
 ) -> Reply:
@@ -120,8 +134,8 @@ def written(
 def chosen_pictures(result: Design, design: Design) -> dict[str, bytes]:
     """The pictures in a result that the design did not have."""
     names = {element.image for page in result.pages for element in page.elements if element.image}
-    new = (name for name in sorted(names) if name in result.assets.embedded and name not in design.assets.embedded)
-    return {name: result.assets.embedded[name] for name in new}
+    new = (names & result.assets.borrowed.keys()) - design.assets.borrowed.keys()
+    return {name: result.assets.borrowed[name].read_bytes() for name in sorted(new)}
 
 
 def encoded(name: str, data: bytes) -> dict[str, str]:

@@ -15,9 +15,13 @@ from urllib.parse import urlencode
 
 from layloom import api
 from layloom.api.arguments import fonts_in, numbered
+from layloom.api.models import proposer_for
+from layloom.assist.examples import following
 from layloom.assist.opening import Request, open_fields
 from layloom.assist.resize.canvases import PRESETS
+from layloom.checks.fit import overflow
 from layloom.document import CANVAS, ConflictError, Design, InputError, Page, Relation, page_to_dict
+from layloom.document.errors import MissingExtraError
 from layloom.document.relations import RELATION_KINDS
 from layloom.formats.designs import READABLE, is_imported
 from layloom.formats.files import write_bytes
@@ -25,12 +29,22 @@ from layloom.inference.asr import MAX_NODES
 from layloom.render import to_png
 from layloom.render.drawing import to_linked_svg
 from layloom.render.pictures import picture_uri, swatch
+from layloom.render.scene import Scene
 from layloom.server.editor import messages
 from layloom.server.editor.obeying import obey
-from layloom.server.editor.workspace import EXAMPLES, Copy, Workspace, digest, edits_digest
+from layloom.server.editor.workspace import EXAMPLES, SHELVES, Copy, Workspace, digest, edits_digest, store
 from layloom.server.replies import RefusalError, Reply, json_reply
 from layloom.server.settings import Folders
-from layloom.server.uploads import checked_name, chosen_pictures, pages_from, require_fonts, unplaced, written
+from layloom.server.uploads import (
+    checked_name,
+    chosen_pictures,
+    pages_from,
+    require_assets,
+    require_fonts,
+    shortened,
+    unplaced,
+    written,
+)
 
 ALTERNATIVES = 4
 _LATIN = "".join(map(chr, [*range(0x20, 0x7F), *range(0xA0, 0x100), *range(0x2010, 0x2027)]))
@@ -53,9 +67,9 @@ class Desk:
     def like(self) -> tuple[Path, ...]:
         return (self.workspace.root / "like",) * bool(self.workspace.uploads("like")) + self.named.like
 
-    @property
-    def assets(self) -> Path | None:
-        return self.workspace.root / "assets" if self.workspace.uploads("assets") else self.named.assets
+    def assets(self, prefer_uploads: bool) -> Path | None:
+        uploads = self.workspace.root / "assets" if self.workspace.uploads("assets") else None
+        return (uploads or self.named.assets) if prefer_uploads else (self.named.assets or uploads)
 
 
 @lru_cache(maxsize=2)
@@ -108,8 +122,12 @@ def home(desk: Desk) -> Reply:
             "fonts": fonts_in(desk.fonts).families,
             "presets": {name: canvas[:2] for name, canvas in PRESETS.items()},
             "kinds": RELATION_KINDS,
-            "assets": desk.assets is not None,
-            "like": bool(desk.like),
+            "uploads": {shelf: [path.name for path in desk.workspace.uploads(shelf)] for shelf in SHELVES},
+            "named": {
+                "fonts": [path.name for path in desk.named.fonts],
+                "assets": [desk.named.assets.name] if desk.named.assets else [],
+                "like": [path.name for path in desk.named.like],
+            },
         }
     )
 
@@ -150,10 +168,21 @@ def add_upload(desk: Desk, shelf: str, name: str, data: bytes) -> Reply:
         if shelf == "fonts":
             require_fonts(path.parent)
         elif shelf == "like":
-            api.load(path)
-        elif path.suffix.lower() not in (".txt", ".md") and not picture_uri(data):
-            raise InputError(f"{name}: it is neither a picture nor a .txt or .md file of copy")
-    write_bytes(desk.workspace.root / shelf / digest(data) / path.name, data)
+            following([path], proposer_for("default"), fonts_in(desk.fonts))
+        elif find_spec("transformers"):
+            require_assets(path.parent)
+        else:
+            raise MissingExtraError(
+                "pictures and copy need an extra; in a clone of Layloom, run: pip install '.[content]'"
+            )
+    desk.workspace.shelve(shelf, path.name, data)
+    return home(desk)
+
+
+def remove_upload(desk: Desk, shelf: str, name: str) -> Reply:
+    for path in desk.workspace.uploads(shelf):
+        if path.name == name:
+            path.unlink()
     return home(desk)
 
 
@@ -161,12 +190,9 @@ def add_picture(copy: Copy, name: str, data: bytes) -> Reply:
     pixels = swatch(replace(_original(copy).assets, artwork=None, embedded={name: data}), name)
     if pixels is None:
         raise InputError(f"{name[:100]}: it is not a picture that can be read")
-    path = Path(checked_name(name, nested=True))
-    if (copy.files / path).exists() and (copy.files / path).read_bytes() != data:
-        path = path.with_stem(f"{path.stem}-{digest(data)[:6]}")
-    write_bytes(copy.files / path, data)
+    name = store(copy.files, name, data)
     _original.cache_clear()  # An SVG may link to it.
-    return json_reply({"name": path.as_posix(), "aspect": pixels.width / pixels.height})
+    return json_reply({"name": name, "aspect": pixels.width / pixels.height})
 
 
 def describe(desk: Desk, copy: Copy) -> Reply:
@@ -222,7 +248,7 @@ def solve(desk: Desk, copy: Copy, request: messages.Subset) -> Reply:
 
 
 def ask(desk: Desk, copy: Copy, request: messages.Ask) -> Reply:
-    design = _alone(copy, request)
+    design, assets = _alone(copy, request), desk.assets(request.uploads)
     options: dict[str, Any] = {"fonts": desk.fonts, "only": request.only, "seed": request.seed}
     if request.job == "tidy":
         results = api.tidy(design, **options)
@@ -236,13 +262,21 @@ def ask(desk: Desk, copy: Copy, request: messages.Ask) -> Reply:
                 or {"text", "image"} & {*request.mask}
                 or any(element.text is None or element.image is None for element in design.elements)
             )
-            options |= {"mask": request.mask, "add": request.add, "assets": desk.assets if wants_content else None}
-            results = api.fill(design, n=ALTERNATIVES, **options)
+            options |= {"mask": request.mask, "add": request.add, "assets": assets if wants_content else None}
+            with unplaced(assets):
+                results = _fitting(api.fill(design, n=ALTERNATIVES, **options), design, desk)
     for result in results:
         for name, data in chosen_pictures(result, design).items():
             write_bytes(copy.files / checked_name(name, nested=True), data)
-    notes = [note for note in results[0].notes if note not in design.notes]
+    notes = [shortened(note, assets) for note in results[0].notes if note not in design.notes]
     return json_reply({"results": [_shown(result.page, copy, desk) for result in results], "notes": notes})
+
+
+def _fitting(results: list[Design], design: Design, desk: Desk) -> list[Design]:
+    """Text that spills out of its box is no alternative, unless the page and every other result have as much."""
+    fonts = fonts_in(desk.fonts)
+    before, *spills = (len(list(overflow(Scene(one.page, fonts, one.assets)))) for one in (design, *results))
+    return [result for result, count in zip(results, spills, strict=True) if count <= max(before, min(spills))]
 
 
 def _shuffled(design: Design, options: dict[str, Any]) -> list[Design]:
@@ -307,8 +341,10 @@ def resize(desk: Desk, copy: Copy, request: messages.Resize) -> Reply:
 
 def similar(desk: Desk, copy: Copy, request: messages.OnPage) -> Reply:
     design = _alone(copy, request)
-    folders = [folder for folder in desk.like if folder.is_dir()] or [EXAMPLES]
-    matches = [match for folder in folders for match in api.similar(design, folder, n=6, fonts=desk.fonts)]
+    folders = [folder for folder in desk.like if folder.is_dir()]
+    matches = [m for folder in folders or [EXAMPLES] for m in api.similar(design, folder, n=6, fonts=desk.fonts)]
+    if not folders:  # The examples' SVG is a picture in them, and no design.
+        matches = [match for match in matches if match.path.suffix == ".json"]
     found = []
     for match in sorted(matches, key=lambda match: -match.score)[:6]:
         other = api.load(match.path, fonts=desk.fonts)

@@ -34,6 +34,7 @@ class Ask(OnPage):
     seed: int = 0
     model: str = "default"
     follow: bool = False  # The examples at hand.
+    uploads: bool = False  # Choose from uploaded pictures and copy, even if the server was given a folder.
 
 
 class Subset(OnPage):

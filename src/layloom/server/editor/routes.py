@@ -61,6 +61,10 @@ def editor_routes(pool: Pool, folders: Folders, workspace: Workspace) -> APIRout
     async def add_upload(shelf: Literal["fonts", "assets", "like"], name: str, request: Request) -> Response:
         return respond(await pool.run(jobs.add_upload, desk, shelf, name, await request.body()))
 
+    @router.delete("/uploads/{shelf}")
+    async def remove_upload(shelf: Literal["assets", "like"], name: str) -> Response:
+        return respond(await pool.run(jobs.remove_upload, desk, shelf, name))
+
     @router.post("/designs")
     async def add_design(name: str, request: Request) -> Response:
         return respond(await pool.run(jobs.add_design, desk, name, await request.body()))

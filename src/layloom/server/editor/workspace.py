@@ -26,6 +26,7 @@ from layloom.server.replies import RefusalError
 from layloom.server.uploads import checked_name, pages_from
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
+SHELVES = ("fonts", "assets", "like")
 _KEY = re.compile("[0-9a-f]{16}")
 _lock = threading.Lock()
 
@@ -36,6 +37,15 @@ def digest(data: bytes) -> str:
 
 def edits_digest(edits: Edits) -> str:
     return digest(json.dumps(edits.model_dump(), sort_keys=True).encode())
+
+
+def store(folder: Path, name: str, data: bytes) -> str:
+    """Write a file without replacing a different one, and return the name that it got."""
+    path = Path(checked_name(name, nested=True))
+    if (folder / path).exists() and (folder / path).read_bytes() != data:
+        path = path.with_stem(f"{path.stem}-{digest(data)[:6]}")
+    write_bytes(folder / path, data)
+    return path.as_posix()
 
 
 class Record(Message):
@@ -131,5 +141,8 @@ class Workspace:
         return [{"key": c.key, "name": c.record.name, "time": c.folder.stat().st_mtime} for c in self.copies()]
 
     def uploads(self, shelf: str) -> list[Path]:
-        """Each upload is in a folder that is named for its contents."""
-        return sorted(self.root.glob(f"{shelf}/*/[!.]*"))
+        return sorted(filter(Path.is_file, self.root.glob(f"{shelf}/**/[!.]*")))
+
+    def shelve(self, shelf: str, name: str, data: bytes) -> None:
+        """Each font gets a folder of its own, so that a design can name the fonts that it was read with."""
+        store(self.root / shelf / (digest(data) if shelf == "fonts" else ""), name, data)

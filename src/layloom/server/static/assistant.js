@@ -4,9 +4,10 @@ import { button, byId, dialog, h, icon, iconButton, refill, select, toast } from
 import { changed } from "./edits.js";
 import { exportAs, pickUploads } from "./files.js";
 import { family, isOpen, isPicture, isText } from "./geometry.js";
+import { capitalised, nameOf, typeOf } from "./names.js";
 import { adopt, pictures, thumbnail } from "./picture.js";
 import { Problem } from "./server.js";
-import { commit, commitEdits, job, page, set, state, watch } from "./store.js";
+import { commit, commitEdits, has, job, page, set, state, watch } from "./store.js";
 
 const MODELS = { default: "FlexDM", asr: "ASR" };
 let seed = 0;
@@ -25,7 +26,7 @@ export async function attempt(work) {
   }
 }
 
-const options = () => ({ model: state.model, follow: state.follow && state.home.like, seed: seed++ });
+const options = () => ({ model: state.model, follow: state.follow, uploads: state.uploads, seed: seed++ });
 const isSame = (a, b) => JSON.stringify(a.elements) === JSON.stringify(b.elements);
 
 /** `request` is for the server. `caption` may name what an alternative chose. */
@@ -35,7 +36,7 @@ async function offer(title, request, caption = () => null) {
   try {
     const reply = await attempt(() => job("ask", { page: page(), ...request, ...options() }));
     if (!reply || state.strip !== strip) return;
-    for (const note of reply.notes) toast(note);
+    for (const note of reply.notes) toast(capitalised(note));
     const results = reply.results.filter((shown) => !isSame(shown.page, page()));
     if (!results.length) return toast(request.job === "tidy" ? "It is already tidy." : "Nothing else fits here. Unlock something, or drop a relation.");
     const items = results.map((shown, rank) => ({ shown, label: caption(adopt(shown)) ?? (request.job === "tidy" ? "Tidied" : `Option ${rank + 1}`), accept: () => commit(shown.page) }));
@@ -53,7 +54,7 @@ const captionOf = (fields, ids) => (result) => {
 
 async function withAssets(ask) {
   const words = "Layloom chooses from your own pictures, and from lines of copy in .txt files.";
-  if (state.home.assets) return ask();
+  if (has("assets")) return ask();
   if (await dialog("Add pictures or copy", h("p", {}, words), ["Choose files…"])) pickUploads("assets", ask);
 }
 
@@ -79,7 +80,7 @@ export async function shuffle() {
   if (reply) commit(adopt(reply.results[0]));
 }
 
-const titled = (name) => name.replaceAll("-", " ").replace(/^./, (letter) => letter.toUpperCase());
+const titled = (name) => capitalised(name.replaceAll("-", " "));
 
 async function chooseFormats() {
   const choice = (name, size) =>
@@ -117,7 +118,7 @@ function renderAsks() {
   const elements = (count ? family(state.selection, page()) : page().elements).filter((element) => !element.locked);
   const chip = (label, tip, action, isUseful) => button(label, action, { class: "soft", title: tip, disabled: !isUseful });
   const mask = (label, name, tip, isUseful) => chip(label, tip, () => askMask(label, name), isUseful);
-  const subject = count > 1 ? `${count} elements` : (state.selection[0] ?? "the page");
+  const subject = count > 1 ? `${count} elements` : count ? nameOf(state.selection[0]) : "the page";
   refill(
     byId("asks"),
     h("h2", { class: "row" }, icon("spark"), h("span", { class: "clip" }, `Ask for ${subject}`)),
@@ -126,10 +127,11 @@ function renderAsks() {
     mask("Colour", "color", "Other colours", elements.some((element) => !isPicture(element))),
     mask("Picture", "image", "Other pictures, from your own", elements.some(isPicture)),
     mask("Copy", "text", "Other words, from your own", elements.some(isText)),
-    chip("New element", "Something that the page lacks", () => offer("New element", { job: "fill", add: 1 }, (result) => result.elements.at(-1).type.replaceAll("_", " ")), true),
+    chip("New element", "Something that the page lacks", () => offer("New element", { job: "fill", add: 1 }, (result) => typeOf(result.elements.at(-1))), true),
     chip("Tidy", "Mend alignment, spacing, collisions and text fit", () => offer("Tidy", { job: "tidy", only: scope() }), elements.length && !page().elements.some(isOpen)),
     chip("Resize", "Adapt to other formats, side by side", chooseFormats, true),
     h("span", { class: "grow" }),
+    has("like") && h("label", { class: "row quiet" }, h("input", { type: "checkbox", checked: state.follow, onchange: (event) => set({ follow: event.target.checked }) }), "Follow my examples"),
     h("label", { class: "row quiet" }, "Model", select("Model", state.home.models.map((name) => [name, MODELS[name] ?? name]), state.model, (model) => set({ model }))),
   );
 }

@@ -54,6 +54,8 @@ const ICONS = {
   search: "M11 4a7 7 0 1 0 0 14a7 7 0 0 0 0-14zM16 16l5 5",
   front: "M12 20V8M7 13l5-5 5 5M5 4h14",
   back: "M12 4v12M7 11l5 5 5-5M5 20h14",
+  file: "M6 3h8l5 5v13H6zM14 3v5h5",
+  folder: "M3 5h7l2 3h9v11H3z",
   copy: "M9 9h12v12H9zM5 15H3V3h12v2",
 };
 

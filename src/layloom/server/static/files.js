@@ -9,7 +9,7 @@ import { commit, job, page, set, state } from "./store.js";
 
 const PICTURES = [".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff"];
 const FONTS = [".ttf", ".otf", ".ttc", ".otc"];
-const COPY = [".txt", ".md"];
+const COPY = [".txt"];
 const isOneOf = (file, suffixes) => suffixes.some((suffix) => file.name.toLowerCase().endsWith(suffix));
 const unusable = /[\\/:]/g;
 
@@ -53,8 +53,11 @@ async function addPicture(file, id = null) {
 async function shelve(shelf, files) {
   for (const file of files) set({ home: await upload(`uploads/${shelf}`, file, file.name.replace(unusable, "-")) });
   toast(`Added ${files.length > 1 ? `${files.length} files` : files[0].name}.`);
+  if (shelf === "assets") set({ uploads: true });
   if (shelf === "fonts" && state.design) redraw();
 }
+
+export const unshelve = async (shelf, name) => set({ home: await request("DELETE", `uploads/${shelf}?name=${encodeURIComponent(name)}`) });
 
 /** Each file goes where its kind belongs. A document may come with the pictures that it names. */
 export async function takeFiles(files) {

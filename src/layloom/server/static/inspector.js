@@ -1,11 +1,12 @@
 // The Design tab: the selection's fields. Each can be typed, or opened for the model to suggest.
 
 import { askField } from "./assistant.js";
-import { button, empty, h, iconButton, select } from "./dom.js";
+import { button, empty, h, icon, iconButton, select } from "./dom.js";
 import { changed, duplicate, group, movers, place, remove, restack, setFields, shifted, toggleLock, ungroup } from "./edits.js";
-import { pickPicture, pickUploads } from "./files.js";
+import { pickPicture, pickUploads, unshelve } from "./files.js";
 import { isPicture, isPlaced, isText } from "./geometry.js";
-import { commit, page, selected, state } from "./store.js";
+import { capitalised, nameOf, typeOf } from "./names.js";
+import { commit, has, page, selected, set, state } from "./store.js";
 
 const WEIGHTS = [[300, "Light"], [400, "Regular"], [500, "Medium"], [600, "Semibold"], [700, "Bold"], [900, "Black"]];
 const section = (title, ...content) => h("section", {}, h("h2", {}, title), content);
@@ -94,18 +95,34 @@ function colour(elements) {
 }
 
 function source(element) {
-  const replace = button(h("span", { class: "clip" }, element.image ?? "Choose a file…"), () => pickPicture(element.id), { class: "grow", title: "Replace the picture", "aria-label": "Replace the picture" }, "upload");
+  const replace = button(h("span", { class: "clip" }, element.image?.split("/").at(-1) ?? "Choose a file…"), () => pickPicture(element.id), { class: "grow", title: "Replace the picture", "aria-label": "Replace the picture" }, "upload");
   return section("Picture", fieldsOf([element]).field(null, "Picture", "image", replace));
+}
+
+/** The folders that the server was given, and the uploads. Fonts stay, as open designs were measured by them. */
+function shelf(name, title, hint) {
+  const [folders, files] = [state.home.named[name], state.home.uploads[name]];
+  const row = (symbol, label, more) => h("li", { class: "row" }, icon(symbol), h("span", { class: "grow clip" }, label), more);
+  const upload = (file) => row("file", file, name !== "fonts" && iconButton("close", `Remove ${file}`, () => unshelve(name, file)));
+  const sources = [["", `Choose from the folder ${folders[0]}`], ["uploads", "Choose from the uploads"]];
+  return h(
+    "section",
+    { class: "shelf" },
+    h("div", { class: "row" }, h("h2", { class: "grow" }, title), iconButton("plus", `Add to ${title.toLowerCase()}`, () => pickUploads(name))),
+    has(name) ? h("ul", {}, folders.map((folder) => row("folder", folder)), files.map(upload)) : h("p", { class: "quiet" }, hint),
+    name === "assets" && folders.length > 0 && files.length > 0 && select("Source of pictures and copy", sources, state.uploads ? "uploads" : "", (value) => set({ uploads: Boolean(value) })),
+  );
 }
 
 function canvasPanel() {
   const own = page();
   const side = (label, key) => h("div", { class: "field" }, h("label", {}, h("span", {}, label), numeric(`Canvas ${key}`, own[key], (value) => commit({ ...own, [key]: value }), { min: 1, disabled: state.design.format === "pptx" })));
-  const shelf = (label, name) => button(label, () => pickUploads(name), { class: "soft" }, "upload");
   return [
     section("Canvas", pair(side("Width", "width"), side("Height", "height"))),
-    section("Your own material", h("p", { class: "quiet" }, "Suggestions draw on what you add here."), shelf("Pictures and copy", "assets"), pair(shelf("Fonts", "fonts"), shelf("Examples", "like"))),
-    state.design.notes.length > 0 && section("About this file", state.design.notes.map((note) => h("p", { class: "quiet" }, note))),
+    shelf("assets", "Your pictures and copy", "Picture and Copy choose from these: photos, and .txt files with a line for each phrase."),
+    shelf("like", "Your examples", "Add designs of your own, and suggestions will follow them."),
+    shelf("fonts", "Your fonts", "Add TrueType or OpenType files."),
+    state.design.notes.length > 0 && section("About this file", state.design.notes.map((note) => h("p", { class: "quiet" }, capitalised(note)))),
     empty("spark", "Select something to edit it. The spark beside any field asks for alternatives."),
   ];
 }
@@ -116,12 +133,12 @@ export function designPanel() {
   const [texts, isLocked] = [elements.filter(isText), elements.every((element) => element.locked)];
   const painted = elements.filter((element) => !isPicture(element) && element.type !== "group");
   const isGroup = elements.length === 1 && elements[0].type === "group";
-  const title = elements.length > 1 ? `${elements.length} elements` : elements[0].id;
+  const title = elements.length > 1 ? `${elements.length} elements` : nameOf(elements[0].id);
   return [
     h(
       "section",
       {},
-      h("div", { class: "row" }, h("h2", { class: "grow clip" }, title), h("span", { class: "quiet" }, elements.length === 1 && elements[0].type?.replaceAll("_", " "))),
+      h("div", { class: "row" }, h("h2", { class: "grow clip" }, title), h("span", { class: "quiet" }, elements.length === 1 && typeOf(elements[0]))),
       h(
         "div",
         { class: "segments" },

@@ -3,6 +3,7 @@
 import { shuffle } from "./assistant.js";
 import { button, empty, h, icon, iconButton, select } from "./dom.js";
 import { setFields } from "./edits.js";
+import { nameOf, named } from "./names.js";
 import { MOST_IN_MATRIX, isClashing, keyOf, matrixElements, relate, sentence, solve, suggestions, words } from "./relations.js";
 import { page, set, state, undo } from "./store.js";
 
@@ -15,13 +16,14 @@ function composer() {
   form.selection = state.selection;
   if (!ids.includes(form.a)) form.a = matrixElements()[0]?.id ?? ids[0];
   if (![...ids, "canvas"].includes(form.b) || form.b === form.a) form.b = ids.findLast((id) => id !== form.a) ?? "canvas";
+  const choices = ids.map((id) => [id, nameOf(id)]);
   const pick = (label, key, options) => select(label, options, form[key], (value) => (form[key] = value));
   return h(
     "div",
     { class: "row sentence" },
-    pick("First element", "a", ids),
+    pick("First element", "a", choices),
     pick("Relation", "kind", state.home.kinds.map((kind) => [kind, words(kind)])),
-    pick("Second element", "b", [...ids, "canvas"]),
+    pick("Second element", "b", [...choices, "canvas"]),
     iconButton("plus", "Add the relation", () => relate([[form.a, form.kind, form.b]]), { class: "bare soft" }),
   );
 }
@@ -44,7 +46,7 @@ function matrix(ids) {
     };
     return button("", (event) => toggle(event.shiftKey ? no : yes), properties, { yes: "check", no: "close" }[answer]);
   };
-  const heading = (id, scope) => h("th", { scope, title: id }, h("span", {}, id));
+  const heading = (id, scope) => h("th", { scope, title: nameOf(id) }, h("span", {}, nameOf(id)));
   const side = Math.min(Math.max(Math.floor(210 / ids.length) - 2, 14), 26);
   return h(
     "table",
@@ -61,7 +63,7 @@ export function relationsPanel(redraw) {
     h(
       "li",
       { class: `row ${isClashing(relation) ? "clash" : ""}` },
-      h("span", { class: "grow clip" }, sentence(relation)),
+      h("span", { class: "grow clip", title: sentence(relation) }, sentence(relation)),
       iconButton("close", `Remove ${sentence(relation)}`, () => relate([], [relation])),
     );
   const channel = (kind) =>
@@ -84,15 +86,16 @@ export function relationsPanel(redraw) {
         h("div", { class: "segments", role: "group", "aria-label": "Relation in the matrix" }, CHANNELS.map(channel)),
         h("div", { class: "matrix" }, matrix(ids)),
         h("div", { class: "row legend" }, key("yes", "check", "Stated"), key("no", "close", "Ruled out"), key("suggested", null, "Suggested")),
-        h("p", { class: "quiet" }, "Click a cell to state it or clear it. Shift-click rules it out.", ids.length === MOST_IN_MATRIX && " These are the largest elements; select others to see them."),
+        h("p", { class: "quiet" }, "Dashed cells hold now, but may change. Click one to keep it, or an empty one to make it so. Shift-click rules it out.", ids.length === MOST_IN_MATRIX && " These are the largest elements; select others to see them."),
       ),
   ];
 }
 
 export function conflictCard() {
   const freed = (values, id) => () => (setFields(values, [id]), solve());
-  const row = ({ kind, relation, elements: [id], text }) => {
-    const line = relation ? sentence(relation) : kind === "lock" ? `${id} is locked` : text;
+  const row = ({ kind, relation, elements, text }) => {
+    const [id] = elements;
+    const line = relation ? sentence(relation) : kind === "lock" ? `${nameOf(id)} is locked` : named(text, elements);
     const remedy = { relation: ["Drop", () => relate([], [relation])], lock: ["Unlock", freed({ locked: undefined }, id)], parent: ["Detach", freed({ parent: undefined }, id)] }[kind];
     return h("div", { class: "row" }, h("span", { class: "grow" }, line), remedy && button(...remedy, { class: "soft", "aria-label": `${remedy[0]}: ${line}` }));
   };

@@ -2,6 +2,7 @@
 
 import { byId, refill, s } from "./dom.js";
 import { around, bounds, canvasOf, centre, corners, isBackdrop, isPlaced, turned } from "./geometry.js";
+import { named } from "./names.js";
 import { isClashing, relationMenu, sentence, shortWords, suggestions } from "./relations.js";
 import { toScreen } from "./stage.js";
 import { page, set, state, watch } from "./store.js";
@@ -128,7 +129,7 @@ function pins(own) {
     const [x, y, width] = around(corners(first).map(toScreen));
     const onclick = () => set({ tab: "Findings", selection: finding.elements });
     const frames = state.tab === "Findings" ? elements.filter((element) => !isBackdrop(element, own)) : [];
-    const pin = tag(String(rank + 1), [x + width - 14 - 20 * taken.get(first), y], { class: "pin", "data-own": true, onclick }, finding.message);
+    const pin = tag(String(rank + 1), [x + width - 14 - 20 * taken.get(first), y], { class: "pin", "data-own": true, onclick }, named(finding.message, finding.elements));
     return [frames.map((element) => outline(element, "fault")), pin];
   });
 }

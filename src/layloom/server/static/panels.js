@@ -7,9 +7,10 @@ import { pickUploads } from "./files.js";
 import { isOpen, isPicture, isText } from "./geometry.js";
 import { designPanel } from "./inspector.js";
 import { conflictCard, relationsPanel } from "./matrix.js";
+import { nameOf, named } from "./names.js";
 import { Picture, adopt, pictures } from "./picture.js";
 import { latest } from "./server.js";
-import { commit, job, page, set, state, watch } from "./store.js";
+import { commit, has, job, page, set, state, watch } from "./store.js";
 
 const TITLES = { overflow: "Text does not fit", overlap: "Overlap", off_canvas: "Off the canvas", contrast: "Low contrast", misaligned: "Nearly aligned", relation: "Broken relation" };
 
@@ -27,12 +28,12 @@ function findingsPanel() {
       const shown = await attempt(() => job("fix", { page: page(), kind, ids: elements }));
       if (shown) commit(adopt(shown));
     };
-    const title = `${TITLES[kind]}: ${elements.join(", ")}`;
+    const title = `${TITLES[kind]}: ${elements.map(nameOf).join(", ")}`;
     return h(
       "div",
       { class: "finding" },
       h("span", { class: "count" }, String(rank + 1)),
-      button([h("h2", {}, title), h("span", { class: "quiet" }, message)], () => set({ selection: elements }), { class: "grow", disabled: checked !== page() }),
+      button([h("h2", {}, title), h("span", { class: "quiet" }, named(message, elements))], () => set({ selection: elements }), { class: "grow", disabled: checked !== page() }),
       button("Fix", fix, { class: "soft", "aria-label": `Fix ${title}`, disabled: checked !== page() }),
     );
   });
@@ -48,15 +49,13 @@ function similarPanel() {
   const list = state.similar?.list;
   const match = ({ name, score, picture }) =>
     h("figure", { class: "match" }, h("img", { src: picture, alt: "" }), h("figcaption", { class: "row" }, h("span", { class: "grow clip", title: name }, name), h("span", { class: "quiet", title: "Likeness of structure, up to 1" }, score.toFixed(2))));
-  const follow = h("input", { type: "checkbox", checked: state.follow, onchange: (event) => set({ follow: event.target.checked }) });
   const wait = !page().elements.length ? "Add some elements to compare." : !list ? "Searching…" : list.message;
   return [
     h(
       "section",
       {},
       h("h2", {}, "Designs of like structure"),
-      h("p", { class: "quiet" }, state.home.like ? "From your examples." : "These are the built-in examples. Add your own designs to search them, and to have suggestions follow them."),
-      state.home.like && h("label", { class: "row" }, follow, "Make suggestions follow my examples"),
+      h("p", { class: "quiet" }, has("like") ? "From your examples." : "These are the built-in examples. Add your own designs to search them, and to have suggestions follow them."),
       button("Add examples", () => pickUploads("like"), { class: "soft" }, "upload"),
     ),
     wait ? empty("search", wait) : h("section", {}, h("div", { class: "pair" }, list.map(match))),
@@ -97,12 +96,12 @@ function renderLayers() {
       const others = state.selection.filter((other) => other !== id);
       set({ selection: !(event.shiftKey || event.ctrlKey || event.metaKey) ? [id] : isSelected ? others : [...others, id] });
     };
-    const symbol = isText(element) ? "text" : isPicture(element) ? "image" : ["group", "background"].includes(type) ? type : "shape";
+    const symbol = isText(element) ? "text" : isPicture(element) ? "image" : ["group", "background"].includes(type) ? type : element.drawing?.form === "ellipse" ? "ellipse" : "shape";
     return h(
       "li",
       { class: isSelected && "selected", style: `padding-left: ${14 * Math.min(depth, 6)}px`, onpointerenter: () => set({ hover: id }), onpointerleave: () => set({ hover: null }) },
-      button([icon(symbol), h("span", { class: "clip" }, id)], choose, { class: "grow", title: element.text, "aria-current": isSelected }),
-      iconButton(locked ? "lock" : "unlock", `Lock ${id}`, () => toggleLock([element]), { "aria-pressed": Boolean(locked) }),
+      button([icon(symbol), h("span", { class: "clip" }, nameOf(id))], choose, { class: "grow", title: id, "aria-current": isSelected }),
+      iconButton(locked ? "lock" : "unlock", `Lock ${nameOf(id)}`, () => toggleLock([element]), { "aria-pressed": Boolean(locked) }),
     );
   };
   refill(byId("layers"), elements.length ? rows(null, 0) : h("li", { class: "empty" }, "No layers yet."));

@@ -2,6 +2,7 @@
 
 import { menu } from "./dom.js";
 import { area, isBackdrop, isPlaced } from "./geometry.js";
+import { nameOf } from "./names.js";
 import { adopt } from "./picture.js";
 import { Problem, latest } from "./server.js";
 import { commit, job, page, set, state, watch } from "./store.js";
@@ -25,7 +26,7 @@ const WORDS = {
 
 export const words = (kind) => WORDS[kind] ?? kind.replaceAll("_", " ");
 export const shortWords = ([, kind, b]) => (b === "canvas" ? `${words(kind)} canvas` : words(kind).replace(/ (with|on|from|as)$/, ""));
-export const sentence = ([a, kind, b]) => `${a} ${words(kind)} ${b}`;
+export const sentence = ([a, kind, b]) => `${nameOf(a)} ${words(kind)} ${nameOf(b)}`;
 
 /** The same for every spelling of one fact. */
 export function keyOf([a, kind, b]) {
@@ -59,7 +60,7 @@ export function relate(stated, dropped = []) {
 
 export function chooseRelation(at, a, b) {
   const kinds = state.home.kinds.filter((kind) => (b === "canvas" ? /^align|^same/.test(kind) : !kind.startsWith("not_")));
-  menu(at, kinds.map((kind) => [`${words(kind)} ${b}`, () => relate([[a, kind, b]])]), `Keep ${a}`);
+  menu(at, kinds.map((kind) => [`${words(kind)} ${nameOf(b)}`, () => relate([[a, kind, b]])]), `Keep ${nameOf(a)}`);
 }
 
 export function relationMenu(at, relation, isStated) {

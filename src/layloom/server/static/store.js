@@ -14,7 +14,8 @@ export const state = {
   hover: null,
   tab: "Design",
   model: "default",
-  follow: false,
+  follow: true, // The person's own examples, if there are any.
+  uploads: false, // Whether uploaded pictures and copy stand in for the server's folder.
   strip: null, // The alternatives on offer.
   preview: null, // The one that the canvas shows in place of the page.
   findings: null, // These four belong to one version of the page.
@@ -36,6 +37,7 @@ export const watch = (keys, render) => watchers.push({ keys, render });
 export const page = () => state.edits.pages[state.index] ?? state.design?.pages[state.index];
 export const selected = () => page().elements.filter((element) => state.selection.includes(element.id));
 export const find = (id) => page().elements.find((element) => element.id === id);
+export const has = (shelf) => state.home.uploads[shelf].length + state.home.named[shelf].length > 0;
 export const job = (name, body, options) => request("POST", `designs/${state.design.key}/${name}`, body, options);
 
 export function set(values) {
