@@ -43,7 +43,7 @@ def as_sizes(sizes: Size | Sequence[Size]) -> list[str]:
         case [int() | float() as width, int() | float() as height]:
             return [f"{width:f}x{height:f}"]
         case [*several]:
-            return [name for size in several for name in as_sizes(size)]  # type: ignore[arg-type]
+            return [name for size in several for name in as_sizes(size)]
     raise InputError(f"cannot resize to {sizes!r:.100}; give a size such as '1080x1920' or (1080, 1920)")
 
 

@@ -66,7 +66,7 @@ def settle(
         loose = rules.decided & [name not in sure for name in (*draft.ids, None)]
         taste = [rows.only((loose[rows.edges // 4] & (rows.weights != 0)).any(1)) for rows in taste]
         apart = loose[spacing.before // 4] | loose[spacing.after // 4] | (spacing.wishes().excess(layout) < _NOISE)
-        spacing = Spacing(*(part[apart] for part in spacing))
+        spacing = Spacing._make(part[apart] for part in spacing)
     repeats, room, least = taste
     wishes = join([kept, guides.wishes(_GUIDE_COST), repeats, spacing.wishes()])
     aims = join([least, shapes.both_ways(), room])

@@ -135,7 +135,8 @@ def similar(
     as_json: options.Json = False,
 ) -> None:
     """Find the designs of like structure in a folder, best first."""
-    printer, rows = _PagePrinter(source), []
+    printer = _PagePrinter(source)
+    rows: list[list[Tile]] = []
     opened = functools.lru_cache(maxsize=8)(lambda path: api.load(path, fonts=fonts or ()))
 
     def tile(match: Match) -> Tile:

@@ -90,7 +90,7 @@ class Nodes:
 
 def page_nodes(page: Page, types: Types, pictures: Floats) -> Nodes:
     """One page, with its elements' picture features [elements, features]."""
-    domain = DOMAINS.index(types.domain(page)) + 1  # type: ignore[arg-type]
+    domain = DOMAINS.index(types.domain(page)) + 1
     aspect = _step(8 + 4 * np.log2(page.width / page.height))
     labels = np.zeros((len(page.elements), len(LABELS)), np.int64)
     words = np.zeros((len(page.elements), WORDS), np.int64)

@@ -151,7 +151,7 @@ def _sort_like(scene: Scene, layout: Floats) -> None:
     layout[:, scene.movable] = np.take_along_axis(layout, source[..., None], 1)[:, scene.movable]
 
 
-def consensus(boxes: Floats, types: Tokens, first_look: Floats, mutual: float = 0.5) -> Floats:
+def consensus(boxes: Floats, types: Ints, first_look: Floats, mutual: float = 0.5) -> Floats:
     """[drafts]: how well each draft's boxes agree with the other drafts' (the share `mutual`) and the first draws."""
     with_first = agreement_of(boxes[:, :, None], first_look).mean((1, 2))
     if len(boxes) == 1:

@@ -130,7 +130,7 @@ class FidNetwork:
         features = np.zeros((len(pages), _WIDTH))
         by_size = np.argsort([len(page.elements) for page in pages])  # So that little is padding.
         for start in range(0, len(pages), 64):
-            batch = by_size[start : start + 64]
+            batch = by_size[start : start + 64].tolist()
             features[batch] = self.encoder(as_layouts([pages[i] for i in batch], self.about.types)).numpy()
         return features
 

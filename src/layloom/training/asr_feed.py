@@ -113,7 +113,7 @@ class GraphFeed:
         rng = np.random.default_rng([self.seed, 0, epoch])
         drawn = rng.permutation(np.concatenate([np.resize(rng.permutation(own), n) for own, n in self._draws]))
         batches = []
-        for length in np.unique(self._lengths[drawn]):
+        for length in np.unique(self._lengths[drawn]).tolist():
             pages = drawn[self._lengths[drawn] == length]
             pages = pages[: -(-len(pages) * _LONG // length)]
             size = _USUAL_NODES * self.recipe.batch_size // max(length, _USUAL_NODES // 2)
