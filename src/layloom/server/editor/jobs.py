@@ -27,7 +27,7 @@ from layloom.formats.designs import READABLE, is_imported
 from layloom.formats.files import write_bytes
 from layloom.inference.asr import MAX_NODES
 from layloom.render import to_png
-from layloom.render.drawing import to_linked_svg
+from layloom.render.drawing import substitutions, to_linked_svg
 from layloom.render.pictures import picture_uri, swatch
 from layloom.render.scene import Scene
 from layloom.server.editor import messages
@@ -92,7 +92,7 @@ def _edited(copy: Copy, edits: messages.Edits) -> Design:
 
 def _shown(page: Page, copy: Copy, desk: Desk) -> dict[str, Any]:
     """A page with its picture. Photos and fonts are links, which the browser fetches once."""
-    assets = _original(copy).assets
+    assets, book = _original(copy).assets, fonts_in(desk.fonts)
 
     def link(name: str) -> str | None:
         query = {"name": name, "v": path.stat().st_mtime_ns if (path := assets.path(name)) else 0}
@@ -100,7 +100,7 @@ def _shown(page: Page, copy: Copy, desk: Desk) -> dict[str, Any]:
             f"editor/designs/{copy.key}/picture?{urlencode(query, errors='replace')}" if swatch(assets, name) else None
         )
 
-    svg, used = to_linked_svg(page, assets, fonts_in(desk.fonts), link)
+    svg, used = to_linked_svg(page, assets, book, link)
     fonts = []
     for font, letters in used.items():
         face = {"family": font.face.family, "weight": font.weight, "italic": font.face.italic}
@@ -108,7 +108,7 @@ def _shown(page: Page, copy: Copy, desk: Desk) -> dict[str, Any]:
         for start in range(0, len(rare) or 1, _LETTERS_IN_URL):
             query = urlencode(face | {"letters": rare[start : start + _LETTERS_IN_URL]}, errors="replace")
             fonts.append(face | {"url": f"editor/font?{query}"})
-    return {"page": page_to_dict(page), "svg": svg, "fonts": fonts}
+    return {"page": page_to_dict(page), "svg": svg, "fonts": fonts, "standIns": substitutions(page, book)}
 
 
 def home(desk: Desk) -> Reply:

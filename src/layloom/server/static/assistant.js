@@ -4,10 +4,10 @@ import { button, byId, dialog, h, icon, iconButton, refill, select, toast } from
 import { changed } from "./edits.js";
 import { exportAs, pickUploads } from "./files.js";
 import { family, isOpen, isPicture, isText } from "./geometry.js";
-import { capitalised, nameOf, typeOf } from "./names.js";
+import { FINDINGS, capitalised, nameOf, typeOf } from "./names.js";
 import { adopt, pictures, thumbnail } from "./picture.js";
-import { Problem } from "./server.js";
-import { commit, commitEdits, has, job, page, set, state, watch } from "./store.js";
+import { Problem, latest } from "./server.js";
+import { commit, commitEdits, find, has, job, page, set, state, watch, watchLater } from "./store.js";
 
 const MODELS = { default: "FlexDM", asr: "ASR" };
 let seed = 0;
@@ -80,7 +80,8 @@ export async function shuffle() {
   if (reply) commit(adopt(reply.results[0]));
 }
 
-const titled = (name) => capitalised(name.replaceAll("-", " "));
+const BRANDS = { tiktok: "TikTok", linkedin: "LinkedIn", youtube: "YouTube" };
+const titled = (name) => capitalised(name.split("-").map((word) => BRANDS[word] ?? word).join(" "));
 
 async function chooseFormats() {
   const choice = (name, size) =>
@@ -136,6 +137,16 @@ function renderAsks() {
   );
 }
 
+/** A small change of colour is hard to see in a thumbnail. */
+function newColours(own) {
+  const colours = new Set(own.elements.filter(({ id, color }) => color && color !== find(id)?.color).map(({ color }) => color));
+  return [...colours].slice(0, 4).map((colour) => {
+    const chip = h("i");
+    chip.style.backgroundColor = colour;
+    return chip;
+  });
+}
+
 function tile(item) {
   if (!item) return h("li", {}, h("div", { class: "choice" }, h("span", { class: "waiting" }, "Working…"), "\u00a0"));
   const [enter, leave] = [() => set({ preview: item.shown }), () => set({ preview: null })];
@@ -143,7 +154,7 @@ function tile(item) {
   item.node ??= h(
     "li",
     {},
-    button([thumbnail(item.shown), h("span", { class: "clip" }, item.label)], item.accept, properties),
+    button([thumbnail(item.shown), h("span", { class: "row caption" }, newColours(item.shown.page), h("span", { class: "clip" }, item.label))], item.accept, properties),
     item.save && iconButton("download", `Download ${item.label}`, item.save),
   );
   return item.node;
@@ -169,6 +180,19 @@ function renderStrip() {
   );
 }
 
-watch(["page", "selection", "home"], renderAsks);
+watch(["design", "selection", "home"], renderAsks);
+watchLater(["page"], renderAsks);
+/** Once the alternatives show, mark each that has more findings than the page. */
+const warn = latest(async () => {
+  for (const item of state.strip?.items ?? []) {
+    if (!item?.node?.isConnected || item.findings) continue;
+    item.findings = await job("check", { page: item.shown.page }, { quiet: true });
+    if (item.findings.length <= (state.findings?.list.length ?? 0)) continue;
+    const title = [...new Set(item.findings.map(({ kind }) => FINDINGS[kind]))].join(", ");
+    item.node.append(h("span", { class: "count", role: "img", title, "aria-label": title }, String(item.findings.length)));
+  }
+});
+
 watch(["strip"], renderStrip);
+watchLater(["strip"], warn);
 watch(["preview"], () => state.strip?.items.forEach((item) => item?.node?.classList.toggle("previewed", item.shown === state.preview)));

@@ -73,7 +73,7 @@ export function snap(box, sides, others, reach) {
     if (!best) continue;
     nudge[axis] = best.by;
     const ends = [box, best.other].flatMap((own) => linesOf(own, 1 - axis, [0, 1]));
-    guides.push([Math.min(...ends), Math.max(...ends)].map((end) => (axis ? [end, best.line] : [best.line, end])));
+    guides[axis] = [Math.min(...ends), Math.max(...ends)].map((end) => (axis ? [end, best.line] : [best.line, end]));
   }
   return { nudge, guides };
 }

@@ -3,7 +3,8 @@
 import { byId, h, refill } from "./dom.js";
 import { movers, place, scaled, setFields, shifted } from "./edits.js";
 import { ancestors, area, around, bounds, canvasOf, centre, holds, isBackdrop, isPlaced, isText, rounded, shared, snap, turned } from "./geometry.js";
-import { drawHandles, drawMarks, frameOf, line, outline } from "./overlay.js";
+import { nameOf } from "./names.js";
+import { drawHandles, drawMarks, frameOf, line, outline, slide } from "./overlay.js";
 import { chooseRelation } from "./relations.js";
 import { pan, picture, refresh, toCanvas, toScreen, view } from "./stage.js";
 import { page, set, state } from "./store.js";
@@ -30,6 +31,7 @@ function moving() {
   if (!ids.length) return null;
   const [box, others] = [bounds(own.elements.filter(({ id }) => ids.includes(id))), snapping(own, ids)];
   let next = own;
+  drawHandles(own, []);
   return {
     move(travel, event) {
       const isFree = [0, 1].map((axis) => !event.shiftKey || Math.abs(travel[axis]) >= Math.abs(travel[1 - axis]));
@@ -39,7 +41,7 @@ function moving() {
       const shift = [by[0] + nudge[0], by[1] + nudge[1]];
       next = shifted(own, ids, shift);
       picture.drag(own, next, ids, shift);
-      drawHandles(next, guides.map((guide) => line(guide, "guide")));
+      slide(shift, guides);
     },
     end: () => place(next, ids),
   };
@@ -71,7 +73,8 @@ function resizing(side) {
       if (even) size = [2, 3].map((part) => (box[part] * size[lead]) / box[lead + 2]);
       next = scaled(own, ids, box, boxOf(size), even);
       picture.follow(next);
-      drawHandles(next, guides.map((guide) => line(guide, "guide")));
+      drawHandles(next, []);
+      slide([0, 0], guides);
     },
     end: () => place(next, ids),
   };
@@ -133,6 +136,7 @@ stage.addEventListener("pointerdown", (down) => {
     listeners.abort();
     if (gesture) view.busy = false;
     picture.drop();
+    slide();
     if (own === page()) act?.();
     picture.follow(page());
     drawHandles();
@@ -169,7 +173,7 @@ export function typeInto(element) {
   if (!isText(element) || !isPlaced(element) || element.locked || view.busy) return;
   const [own, [left, top], [, , width, height]] = [page(), toScreen(element.box), element.box];
   const size = element.font_size ?? Math.min(height / 1.6, Math.min(own.width, own.height) / 22);
-  const field = h("textarea", { "aria-label": `Text of ${element.id}`, dir: "auto" }, element.text ?? "");
+  const field = h("textarea", { "aria-label": `Text of ${nameOf(element.id)}`, dir: "auto" }, element.text ?? "");
   const pixels = Object.entries({ left, top, width: width * view.scale, height: height * view.scale, fontSize: size * view.scale });
   Object.assign(field.style, Object.fromEntries(pixels.map(([key, value]) => [key, `${value}px`])), {
     fontFamily: `${JSON.stringify(element.font?.split(",")[0] ?? "Roboto")}, Roboto, sans-serif`,

@@ -6,6 +6,7 @@ import { changed, duplicate, group, movers, place, remove, restack, setFields, s
 import { pickPicture, pickUploads, unshelve } from "./files.js";
 import { isPicture, isPlaced, isText } from "./geometry.js";
 import { capitalised, nameOf, typeOf } from "./names.js";
+import { pictures } from "./picture.js";
 import { commit, has, page, selected, set, state } from "./store.js";
 
 const WEIGHTS = [[300, "Light"], [400, "Regular"], [500, "Medium"], [600, "Semibold"], [700, "Bold"], [900, "Black"]];
@@ -94,15 +95,23 @@ function colour(elements) {
   return section("Colour", field(null, "Colour", "color", well, h("input", { "aria-label": "Colour", value: common("color"), placeholder: "–", onchange: typed })));
 }
 
+/** What only the parts of an app screen have. */
+function behaviour(element) {
+  const { common, write, field } = fieldsOf([element]);
+  const word = (label, key) => field(label, label, key, h("input", { "aria-label": label, value: common(key), placeholder: "–", onchange: ({ target }) => write(key)(target.value || undefined) }));
+  const clickable = select("Clickable", [["", "–"], ["true", "Yes"], ["false", "No"]], String(element.clickable ?? ""), (value) => write("clickable")(value ? value === "true" : undefined));
+  return section("Behaviour", field("Clickable", "Clickable", "clickable", clickable), element.type === "icon" && word("Icon", "icon"), element.type === "text_button" && word("Role", "button_role"));
+}
+
 function source(element) {
   const replace = button(h("span", { class: "clip" }, element.image?.split("/").at(-1) ?? "Choose a file…"), () => pickPicture(element.id), { class: "grow", title: "Replace the picture", "aria-label": "Replace the picture" }, "upload");
   return section("Picture", fieldsOf([element]).field(null, "Picture", "image", replace));
 }
 
 /** The folders that the server was given, and the uploads. Fonts stay, as open designs were measured by them. */
-function shelf(name, title, hint) {
+function shelf(name, title, hint, ...more) {
   const [folders, files] = [state.home.named[name], state.home.uploads[name]];
-  const row = (symbol, label, more) => h("li", { class: "row" }, icon(symbol), h("span", { class: "grow clip" }, label), more);
+  const row = (symbol, label, control) => h("li", { class: "row" }, icon(symbol), h("span", { class: "grow clip" }, label), control);
   const upload = (file) => row("file", file, name !== "fonts" && iconButton("close", `Remove ${file}`, () => unshelve(name, file)));
   const sources = [["", `Choose from the folder ${folders[0]}`], ["uploads", "Choose from the uploads"]];
   return h(
@@ -111,17 +120,20 @@ function shelf(name, title, hint) {
     h("div", { class: "row" }, h("h2", { class: "grow" }, title), iconButton("plus", `Add to ${title.toLowerCase()}`, () => pickUploads(name))),
     has(name) ? h("ul", {}, folders.map((folder) => row("folder", folder)), files.map(upload)) : h("p", { class: "quiet" }, hint),
     name === "assets" && folders.length > 0 && files.length > 0 && select("Source of pictures and copy", sources, state.uploads ? "uploads" : "", (value) => set({ uploads: Boolean(value) })),
+    more,
   );
 }
 
 function canvasPanel() {
   const own = page();
   const side = (label, key) => h("div", { class: "field" }, h("label", {}, h("span", {}, label), numeric(`Canvas ${key}`, own[key], (value) => commit({ ...own, [key]: value }), { min: 1, disabled: state.design.format === "pptx" })));
+  const standIns = Object.entries(pictures.get(own)?.standIns ?? {});
+  const missing = standIns.map(([name, other]) => h("p", { class: "warning" }, `${name} is missing, and is shown in ${other}.`));
   return [
     section("Canvas", pair(side("Width", "width"), side("Height", "height"))),
     shelf("assets", "Your pictures and copy", "Picture and Copy choose from these: photos, and .txt files with a line for each phrase."),
     shelf("like", "Your examples", "Add designs of your own, and suggestions will follow them."),
-    shelf("fonts", "Your fonts", "Add TrueType or OpenType files."),
+    shelf("fonts", "Your fonts", "Add TrueType or OpenType files.", missing),
     state.design.notes.length > 0 && section("About this file", state.design.notes.map((note) => h("p", { class: "quiet" }, capitalised(note)))),
     empty("spark", "Select something to edit it. The spark beside any field asks for alternatives."),
   ];
@@ -154,5 +166,6 @@ export function designPanel() {
     texts.length > 0 && typography(texts),
     painted.length > 0 && colour(painted),
     elements.length === 1 && isPicture(elements[0]) && source(elements[0]),
+    elements.length === 1 && page().domain === "ui" && behaviour(elements[0]),
   ];
 }

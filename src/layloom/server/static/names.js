@@ -2,8 +2,9 @@
 
 import { page } from "./store.js";
 
-const GENERIC = /^(|text(box|_?view)?|tspan|flowroot|g|rect|path|polygon|circle|use|svg|shape|image(_?view)?|figure|layer|new|object|(content|text)placeholder)$/i;
+const GENERIC = /^(|text(box|view)?|tspan|flowroot|g|rect|path|polygon|circle|use|svg|shape|image(view)?|figure|layer|new|object|(content|text)placeholder|googleshapep?)$/i;
 const TYPES = { image: "picture", figure: "artwork" };
+export const FINDINGS = { overflow: "Text does not fit", overlap: "Overlap", off_canvas: "Off the canvas", contrast: "Low contrast", misaligned: "Nearly aligned", relation: "Broken relation" };
 const LONGEST = 28;
 const known = new WeakMap();
 
@@ -11,7 +12,8 @@ export const capitalised = (words) => words.replace(/^./, (letter) => letter.toU
 export const typeOf = ({ type }) => capitalised(TYPES[type] ?? type?.replaceAll("_", " ") ?? "element");
 
 function plainName(element) {
-  if (!GENERIC.test(element.id.replace(/[\d\s_.:;-]/g, "")) && !/\d{3}|\d:\d/.test(element.id)) return element.id;
+  const isNumbered = element.text ? /\d/ : /\d{3}|\d:\d/;
+  if (!GENERIC.test(element.id.replace(/[\d\s_.:;-]/g, "")) && !isNumbered.test(element.id)) return element.id.replaceAll("_", " ").trim() || element.id;
   const words = [...(element.text || element.alt || "").trim().replace(/\s+/g, " ")];
   return words.length > LONGEST ? `${words.slice(0, LONGEST - 1).join("").trim()}…` : words.join("") || typeOf(element);
 }
@@ -32,5 +34,9 @@ export function nameOf(id) {
   return known.get(page()).get(id) ?? id;
 }
 
-/** A message from the server, with names for the ids that it quotes. */
-export const named = (message, ids) => capitalised(ids.reduce((text, id) => text.replaceAll(`'${id}'`, () => `“${nameOf(id)}”`), message));
+/** A message from the server, with names in place of these ids. An id that is a plain word may be just that. */
+export function named(message, ids) {
+  const codes = ids.filter((id) => /[^a-z]/.test(id) && nameOf(id) !== id).map((id) => id.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const pattern = new RegExp(`(?<![\\w-])(?:${codes.join("|")})(?![\\w-])`, "g");
+  return capitalised(codes.length ? message.replace(pattern, (id) => `“${nameOf(id)}”`) : message);
+}

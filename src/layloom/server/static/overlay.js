@@ -1,26 +1,18 @@
 // What is drawn over the picture: the selection, relations, findings and a conflict. Lengths here are in pixels.
 
+import { arrows, tag } from "./arrows.js";
 import { byId, refill, s } from "./dom.js";
-import { around, bounds, canvasOf, centre, corners, isBackdrop, isPlaced, turned } from "./geometry.js";
+import { around, bounds, centre, corners, isBackdrop, isPlaced, turned } from "./geometry.js";
 import { named } from "./names.js";
-import { isClashing, relationMenu, sentence, shortWords, suggestions } from "./relations.js";
-import { toScreen } from "./stage.js";
+import { toScreen, view } from "./stage.js";
 import { page, set, state, watch } from "./store.js";
 
 const SIDES = [[-1, -1], [1, -1], [1, 1], [-1, 1], [0, -1], [1, 0], [0, 1], [-1, 0]];
 const CURSORS = ["ew", "nwse", "ns", "nesw"];
 const MOST_PINS = 30;
-const MOST_ARROWS = 60;
 
 export const outline = (element, name) => s("polygon", { class: name, points: corners(element).map(toScreen).join(" ") });
 export const line = ([a, b], name) => s("path", { class: name, d: `M${toScreen(a)}L${toScreen(b)}` });
-
-function tag(words, [x, y], properties, tip = null) {
-  const width = Math.max(18, 5.6 * words.length + 12);
-  const plate = s("rect", { x: x - width / 2, y: y - 9, width, height: 18, rx: 9 });
-  const all = { ...properties, class: `tag ${properties.class ?? ""}` };
-  return s("g", all, plate, s("text", { x, y }, words), tip && s("title", {}, tip));
-}
 
 /** The box that the handles are on: the element's own, or the upright one round several. */
 export function frameOf(own) {
@@ -29,7 +21,7 @@ export function frameOf(own) {
   return { ...(chosen.length === 1 ? chosen[0] : { box: bounds(chosen) }), chosen };
 }
 
-/** `own` is the page as a gesture has it so far, and `extras` are that gesture's guides. */
+/** `own` is the page as a gesture has it so far, and `extras` are that gesture's own marks. */
 export function drawHandles(own = page(), extras = null) {
   if (state.preview) return refill(byId("handles"));
   const frame = frameOf(own);
@@ -59,64 +51,13 @@ export function drawHandles(own = page(), extras = null) {
   refill(byId("handles"), parts);
 }
 
-/** The side of the two boxes that an arrow runs along, so that it stays off their content: an axis, and a share. */
-function sideOf([, kind]) {
-  if (/left_of|right_of|align_top|align_center_y|same_height/.test(kind)) return [1, 0];
-  if (/align_bottom|parallel|apart/.test(kind)) return [1, 1];
-  return /align_left|contains|inside|same_width/.test(kind) ? [0, 0] : [0, 1];
-}
-
-/** Arrows that share a pair and a side fan out by `rank`. */
-function arrow(relation, boxes, rank, isStated) {
-  const [axis, share] = sideOf(relation);
-  const [from, to] = [relation[0], relation[2]].map((id) => {
-    const box = boxes.get(id);
-    return centre(box).with(axis, box[axis] + share * box[axis + 2]);
-  });
-  if (relation[2] === "canvas" || /contains|inside/.test(relation[1])) to[1 - axis] = from[1 - axis] + 26;
-  const reach = (axis ? 44 : 76) + rank * (axis ? 44 : 130);
-  const outermost = share ? Math.max(from[axis], to[axis]) + reach : Math.min(from[axis], to[axis]) - reach;
-  const bend = [(from[0] + to[0]) / 2, (from[1] + to[1]) / 2].with(axis, outermost);
-  const heading = (Math.atan2(bend[1] - to[1], bend[0] - to[0]) * 180) / Math.PI;
-  const barbs = [28, -28].map((spread) => turned([to[0] + 8, to[1]], heading + spread, to));
-  const [shaft, head] = [`M${from}Q${bend} ${to}`, `M${barbs[0]}L${to}L${barbs[1]}`];
-  const middle = [0, 1].map((axis) => (from[axis] + to[axis]) / 4 + bend[axis] / 2);
-  return s(
-    "g",
-    {
-      class: `arrow ${isStated ? "stated" : "suggested"} ${isClashing(relation) ? "clash" : ""}`,
-      "data-own": true,
-      onclick: (event) => relationMenu(event, relation, isStated),
-    },
-    s("path", { class: "halo", d: shaft + head }),
-    s("path", { class: "shaft", d: shaft }),
-    s("path", { d: head }),
-    tag(shortWords(relation), middle, {}, `${isStated ? "Stated" : "Suggested"}: ${sentence(relation)}`),
-  );
-}
-
-function arrows(own) {
-  const placed = [...own.elements.filter(isPlaced), { id: "canvas", box: canvasOf(own) }];
-  const boxes = new Map(placed.map((element) => [element.id, around(corners(element).map(toScreen))]));
-  const touches = ([a, , b]) => state.selection.includes(a) || state.selection.includes(b);
-  const isShown = state.tab === "Relations";
-  const stated = (own.relations ?? []).filter((relation) => isShown || touches(relation) || isClashing(relation));
-  // With nothing selected, only neighbours in a column or a row get an arrow. The matrix has the rest.
-  const isNeighbour = ([a, kind, b]) => {
-    const [axis, one, other] = [{ above: 0, left_of: 1 }[kind], boxes.get(a), boxes.get(b)];
-    return one && other && one[axis] < other[axis] + other[axis + 2] && other[axis] < one[axis] + one[axis + 2];
-  };
-  const suggested = isShown && !state.conflict ? suggestions().filter(state.selection.length ? touches : isNeighbour) : [];
-  const counts = new Map();
-  return [...stated, ...suggested]
-    .filter(([a, , b]) => boxes.has(a) && boxes.has(b))
-    .slice(0, MOST_ARROWS)
-    .map((relation) => {
-      const pair = JSON.stringify([[relation[0], relation[2]].sort(), sideOf(relation)]);
-      counts.set(pair, (counts.get(pair) ?? -1) + 1);
-      return arrow(relation, boxes, counts.get(pair), stated.includes(relation));
-    })
-    .reverse();
+/** Shift the handles, and show a guide for each axis that has one. These are transforms alone, so a drag paints nothing. */
+export function slide([dx, dy] = [0, 0], guides = []) {
+  byId("overlay").style.transform = `translate(${dx * view.scale}px, ${dy * view.scale}px)`;
+  for (const [axis, node] of [...byId("guides").children].entries()) {
+    const [x, y, width, height] = guides[axis] ? around(guides[axis].map(toScreen)) : [-9, -9, 1, 1];
+    node.style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px) scale(${width || 1}, ${height || 1})`;
+  }
 }
 
 function pins(own) {

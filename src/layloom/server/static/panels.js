@@ -7,12 +7,10 @@ import { pickUploads } from "./files.js";
 import { isOpen, isPicture, isText } from "./geometry.js";
 import { designPanel } from "./inspector.js";
 import { conflictCard, relationsPanel } from "./matrix.js";
-import { nameOf, named } from "./names.js";
+import { FINDINGS, nameOf, named } from "./names.js";
 import { Picture, adopt, pictures } from "./picture.js";
 import { latest } from "./server.js";
-import { commit, has, job, page, set, state, watch } from "./store.js";
-
-const TITLES = { overflow: "Text does not fit", overlap: "Overlap", off_canvas: "Off the canvas", contrast: "Low contrast", misaligned: "Nearly aligned", relation: "Broken relation" };
+import { commit, has, job, page, set, state, watch, watchLater } from "./store.js";
 
 const check = latest(async () => {
   const own = page();
@@ -28,7 +26,7 @@ function findingsPanel() {
       const shown = await attempt(() => job("fix", { page: page(), kind, ids: elements }));
       if (shown) commit(adopt(shown));
     };
-    const title = `${TITLES[kind]}: ${elements.map(nameOf).join(", ")}`;
+    const title = `${FINDINGS[kind]}: ${elements.map(nameOf).join(", ")}`;
     return h(
       "div",
       { class: "finding" },
@@ -154,7 +152,9 @@ watch(["drawn"], check);
 watch(["drawn"], drawTiles);
 watch(["page", "tab", "home"], search);
 watch(["design", "tab", "findings"], renderTabs);
-watch(["page", "selection"], renderLayers);
+watchLater(["page", "selection"], renderLayers);
 watch(["page", "conflict", "strip"], renderBanner);
-watch(["page", "selection", "tab", "home"], renderPanel);
-watch(["findings", "graph", "conflict", "similar"], () => state.tab !== "Design" && renderPanel());
+watch(["design", "selection", "tab", "home"], renderPanel);
+watchLater(["page"], renderPanel);
+watchLater(["drawn"], () => state.tab === "Design" && !state.selection.length && !state.preview && renderPanel());
+watchLater(["findings", "graph", "conflict", "similar"], () => state.tab !== "Design" && renderPanel());

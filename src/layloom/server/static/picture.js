@@ -58,13 +58,16 @@ export class Picture {
   follow(page, hidden = []) {
     if (!this.shown) return;
     const now = new Map(page.elements.map((element) => [element.id, element]));
+    const changes = new Map(); // Null for what is gone.
     for (const old of this.shown.page.elements.filter(isPlaced)) {
       const element = now.get(old.id);
-      const isGone = !element || !isPlaced(element) || hidden.includes(old.id);
-      const change = isGone ? null : between(old, element);
-      if (change?.isIdentity && !this.#moved.has(old.id)) continue;
-      for (const { group, outer } of this.#groupsOf(old.id)) {
-        group.style.opacity = isGone ? 0 : 1;
+      const change = !element || !isPlaced(element) || hidden.includes(old.id) ? null : between(old, element);
+      if (!change?.isIdentity || this.#moved.has(old.id)) changes.set(old.id, change);
+    }
+    this.#wrap([...changes.keys()]);
+    for (const [id, change] of changes) {
+      for (const { group, outer } of this.#moved.get(id)) {
+        group.style.opacity = change ? 1 : 0;
         if (change) group.setAttribute("transform", outer.inverse().multiply(change).multiply(outer).toString());
       }
     }
@@ -76,7 +79,8 @@ export class Picture {
     if (!this.#lifted && this.svg.querySelectorAll("*").length < HEAVY) return this.follow(moved);
     if (!this.#lifted) {
       this.#lifted = s("svg", { class: "lifted", viewBox: this.svg.getAttribute("viewBox") });
-      this.#lifted.append(...ids.flatMap((id) => this.#groupsOf(id)).map(({ group }) => this.#alone(group)));
+      this.#wrap(ids);
+      this.#lifted.append(...ids.flatMap((id) => this.#moved.get(id)).map(({ group }) => this.#alone(group)));
       this.#holder.append(this.#lifted);
       this.follow(page, ids);
     }
@@ -100,20 +104,20 @@ export class Picture {
     return copy;
   }
 
-  #groupsOf(id) {
-    if (!this.#moved.has(id)) {
+  /** Give these elements' nodes a group each to move by. All are measured first, so that the page is laid out once. */
+  #wrap(ids) {
+    const fresh = ids.filter((id) => !this.#moved.has(id));
+    if (!fresh.length) return;
+    const toCanvas = matrixOf(this.svg).inverse();
+    for (const id of fresh) {
       const name = CSS.escape(id);
       const nodes = [...this.svg.querySelectorAll(`[data-layloom-id="${name}"], :scope > [id="${name}"]`)];
-      const toCanvas = matrixOf(this.svg).inverse();
-      const groups = nodes.map((node) => {
-        const group = s("g");
-        node.replaceWith(group);
-        group.append(node);
-        return { group, outer: toCanvas.multiply(matrixOf(group)) };
-      });
-      this.#moved.set(id, groups);
+      this.#moved.set(id, nodes.map((node) => ({ node, group: s("g"), outer: toCanvas.multiply(matrixOf(node.parentNode)) })));
     }
-    return this.#moved.get(id);
+    for (const { node, group } of fresh.flatMap((id) => this.#moved.get(id))) {
+      node.replaceWith(group);
+      group.append(node);
+    }
   }
 }
 

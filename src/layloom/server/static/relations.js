@@ -88,14 +88,15 @@ export function matrixElements(own = page()) {
 /** What the layout has that nobody stated: the essential relations, or all. */
 export function suggestions(which = "essential") {
   const stated = new Set((page().relations ?? []).map(keyOf));
-  return state.graph?.page === page() ? state.graph[which].filter((relation) => !stated.has(keyOf(relation))) : [];
+  const isUsable = state.graph?.page === page() || (which === "all" && state.graph?.index === state.index); // The matrix would blink.
+  return isUsable ? state.graph[which].filter((relation) => !stated.has(keyOf(relation))) : [];
 }
 
 const readGraph = latest(async () => {
   if (!state.design || state.tab !== "Relations" || state.drawn !== page()) return;
-  const [own, ids] = [page(), matrixElements().map(({ id }) => id)];
+  const [own, ids, { index }] = [page(), matrixElements().map(({ id }) => id), state];
   if (state.graph?.page === own && String(state.graph.ids) === String(ids)) return;
-  set({ graph: { ...(await job("graph", { page: own, ids }, { quiet: true })), page: own, ids } });
+  set({ graph: { ...(await job("graph", { page: own, ids }, { quiet: true })), page: own, ids, index } });
 });
 
 watch(["drawn", "tab", "selection"], readGraph);

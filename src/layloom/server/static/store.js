@@ -34,6 +34,22 @@ const changed = new Set();
 /** Call `render` after any of these keys changes. `page` stands for the page in view. */
 export const watch = (keys, render) => watchers.push({ keys, render });
 
+const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+const SOLVING_FRAMES = 6;
+
+/** As `watch`, for the panels: they render once the canvas has painted, and wait a moment for a relation's result. */
+export function watchLater(keys, render) {
+  let isDue = false;
+  watch(keys, async () => {
+    if (isDue) return;
+    isDue = true;
+    for (let frame = 0; state.solving && frame < SOLVING_FRAMES; frame++) await painted();
+    await painted();
+    isDue = false;
+    if (state.design) render();
+  });
+}
+
 export const page = () => state.edits.pages[state.index] ?? state.design?.pages[state.index];
 export const selected = () => page().elements.filter((element) => state.selection.includes(element.id));
 export const find = (id) => page().elements.find((element) => element.id === id);
@@ -49,7 +65,8 @@ export function set(values) {
   }
   if (page() === before || !state.design) return;
   changed.add("page");
-  set({ selection: state.selection.filter(find), preview: null, strip: values.strip ?? null, conflict: null });
+  const selection = state.selection.every(find) ? state.selection : state.selection.filter(find);
+  set({ selection, preview: null, strip: values.strip ?? null, conflict: null });
 }
 
 function notify() {
