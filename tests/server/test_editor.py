@@ -109,7 +109,7 @@ def test_building_a_design_by_hand(tab, server):
     drag(tab, drawn(tab, "rectangle"), 4, -150)  # Near enough to the middle to snap back to it.
     drag(tab, tab.locator('[data-side="0,1"]'), 0, -40)
     press(tab, "Text")
-    expect(tab.get_by_label("Text of text")).to_be_focused()
+    expect(tab.get_by_label("Text of Your text")).to_be_focused()
     tab.keyboard.insert_text("<b>Hi</b>")
     tab.keyboard.press("Escape")
     expect(drawn(tab, "text")).to_have_text("<b>Hi</b>")
@@ -159,6 +159,32 @@ def test_asking_previewing_and_accepting(tab, server):
     assert document(tab).canvas[2:] == (1200, 630)
     press(tab, "Similar", "tab")
     expect(tab.locator(".match")).to_have_count(3)
+
+
+def test_an_uploaded_example_is_followed_and_found_until_it_is_removed(tab, server, tmp_path):
+    start(tab, server, "App screen")
+    page = document(tab)
+    example = page.with_elements(e.replace(box=(24, 580, 312, 48)) if e.id == "submit" else e for e in page.elements)
+    example = example.with_elements(
+        e.replace(box=(24, 512, 312, 20)) if e.id == "terms" else e for e in example.elements
+    )
+    layloom.save(example, path := tmp_path / "house.json")
+    with tab.expect_file_chooser() as chooser:
+        press(tab, "Add to your examples")
+    chooser.value.set_files(path)
+    expect(tab.get_by_label("Follow my examples")).to_be_checked()
+    choose(tab, "submit")
+    choose(tab, "terms", modifiers=["Shift"])
+    press(tab, "Layout")
+    tab.locator("#strip").get_by_role("button", name="Use ").first.click()
+    assert document(tab)["submit"].rect.y == pytest.approx(580, abs=3)
+
+    press(tab, "Similar", "tab")
+    expect(tab.locator(".match")).to_contain_text(["house.json"])
+    press(tab, "Design", "tab")
+    tab.keyboard.press("Escape")
+    press(tab, "Remove house.json")
+    expect(tab.get_by_label("Follow my examples")).to_have_count(0)
 
 
 def test_relations_in_the_matrix_and_on_the_canvas(tab, server):
@@ -219,6 +245,7 @@ def test_a_hostile_svg_is_inert_and_a_bad_file_leaves_it_open(tab, server):
     drop(tab, "<i>.svg", HOSTILE.format(server.url).encode())
     expect(tab.locator("#paper text")).to_have_text('<img src=loaded-text onerror="ran=1">')
     choose(tab, "<b onclick=x>")
+    expect(tab.locator("#panel h2").first).to_have_text("<b onclick=x>")
     expect(tab.locator("#paper").locator("script, foreignObject, a, image, [onclick], [onload]")).to_have_count(0)
 
     drop(tab, "broken.json", b'{"width": 10,')

@@ -82,6 +82,15 @@ def test_pictures_and_fonts_are_uploaded_and_serve_that_request_alone(server):
     assert middle_of_photo(server.post("/api/convert", request)) != (255, 0, 0)
 
 
+def test_uploaded_examples_are_followed(server):
+    boxes = [[60, 230, 300, 40], [150, 30, 200, 150]]
+    example = CARD | {"elements": [e | {"box": box} for e, box in zip(CARD["elements"], boxes, strict=True)]}
+    design = CARD | {"elements": [element | {"box": None} for element in CARD["elements"]]}
+    answer = server.post("/api/fill", {"design": design, "like": [upload("a.json", json.dumps(example).encode())]})
+    found = [element["box"] for element in answer.json["results"][0]["design"]["elements"]]
+    assert found == [pytest.approx(box, abs=3) for box in boxes]
+
+
 def test_a_conflict_names_its_relations(server):
     clash = [["title", "above", "photo"], ["photo", "above", "title"]]
     answer = server.post("/api/fill", {"design": CARD, "mask": "layout", "relations": clash})
@@ -94,13 +103,14 @@ def test_a_conflict_names_its_relations(server):
     [
         ({}, 400, "send a document"),
         (b"{", 422, "must be JSON"),
+        pytest.param(b"[" * 200_000, 400, "body", id="nested"),
         ({"design": CARD, "n": 0}, 422, "n: "),
         ({"design": CARD | {"width": float("nan")}}, 400, "NaN"),
         ({"design": CARD, "relations": ["title abvoe photo"]}, 400, "did you mean 'above'"),
         ({"file": upload("bad.svg", b"<svg")}, 400, "bad.svg: "),
         ({"file": {"name": "a.svg", "data": "%"}}, 400, "not base64"),
         ({"design": CARD, "fonts": [upload("bad.ttf", b"no")]}, 400, "bad.ttf: it is not"),
-        ({"design": CARD, "like": [upload("bad.json", b"no")]}, 400, "design"),
+        ({"design": CARD, "like": [upload("bad.json", b"no")]}, 400, "bad.json: malformed JSON"),
     ],
 )
 def test_bad_input_gets_its_cause_as_json(server, body, status, words):

@@ -45,7 +45,7 @@ def serve(
     from platformdirs import user_state_path
 
     from layloom.server import app
-    from layloom.server.editor.jobs import Desk
+    from layloom.server.editor.desk import Desk
     from layloom.server.editor.workspace import Workspace
     from layloom.server.guard import is_loopback
     from layloom.server.settings import Folders, Limits

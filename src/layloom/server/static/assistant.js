@@ -29,8 +29,8 @@ export async function attempt(work) {
 const options = () => ({ model: state.model, follow: state.follow, uploads: state.uploads, seed: seed++ });
 const isSame = (a, b) => JSON.stringify(a.elements) === JSON.stringify(b.elements);
 
-/** `request` is for the server. `caption` may name what an alternative chose. */
-async function offer(title, request, caption = () => null) {
+/** `request` is for the server. `caption` may name what an alternative chose. Unless it `varies`, asking again gives the same. */
+async function offer(title, request, { caption = () => null, varies = true } = {}) {
   const strip = { title, items: Array(request.job === "tidy" ? 1 : 4).fill(null) };
   set({ strip, preview: null });
   try {
@@ -40,17 +40,19 @@ async function offer(title, request, caption = () => null) {
     const results = reply.results.filter((shown) => !isSame(shown.page, page()));
     if (!results.length) return toast(request.job === "tidy" ? "It is already tidy." : "Nothing else fits here. Unlock something, or drop a relation.");
     const items = results.map((shown, rank) => ({ shown, label: caption(adopt(shown)) ?? (request.job === "tidy" ? "Tidied" : `Option ${rank + 1}`), accept: () => commit(shown.page) }));
-    set({ strip: { title, items, more: request.job === "fill" && (() => offer(title, request, caption)) } });
+    set({ strip: { title, items, more: varies && (() => offer(title, request, { caption })) } });
   } finally {
     if (state.strip === strip) set({ strip: null });
   }
 }
 
 const scope = () => family(state.selection, page()).map(({ id }) => id);
-const captionOf = (fields, ids) => (result) => {
-  const values = result.elements.filter(({ id }) => ids.includes(id)).flatMap((element) => fields.map((field) => element[field]));
-  return [...new Set(values)].filter((value) => value != null).slice(0, 2).join(", ") || null;
+const captionOf = (field, ids) => (result) => {
+  const values = result.elements.filter(({ id }) => ids.includes(id)).map((element) => (field === "image" ? element.image?.split("/").at(-1) : element[field]));
+  return [...new Set(values)].filter((value) => value != null && value !== "").slice(0, 2).join(", ") || null;
 };
+
+const isContent = (field) => field === "text" || field === "image";
 
 async function withAssets(ask) {
   const words = "Layloom chooses from your own pictures, and from lines of copy in .txt files.";
@@ -59,18 +61,18 @@ async function withAssets(ask) {
 }
 
 function askMask(title, mask) {
-  const texts = page().elements.filter((element) => isText(element) && (!state.selection.length || scope().includes(element.id)));
-  const caption = mask === "font" ? captionOf(["font"], texts.map(({ id }) => id)) : undefined;
-  const ask = () => offer(title, { job: "fill", mask: [mask], only: scope() }, caption);
-  return mask === "text" || mask === "image" ? withAssets(ask) : ask();
+  const ids = state.selection.length ? scope() : page().elements.filter(({ locked }) => !locked).map(({ id }) => id);
+  const caption = mask === "font" || isContent(mask) ? captionOf(mask, ids) : undefined;
+  const ask = () => offer(title, { job: "fill", mask: [mask], only: scope() }, { caption, varies: !isContent(mask) });
+  return isContent(mask) ? withAssets(ask) : ask();
 }
 
 /** Open one field of some elements. A part of the box is named by its place in it. */
 export function askField(title, field, ids) {
   const opened = ({ box }) => (typeof field === "number" ? { box: box?.with(field, null) ?? null } : { [field]: null });
-  const caption = typeof field === "number" ? (result) => String(result.elements.find(({ id }) => id === ids[0]).box[field]) : captionOf([field], ids);
-  const ask = () => offer(title, { job: "fill", page: changed(page(), ids, opened) }, caption);
-  return field === "text" || field === "image" ? withAssets(ask) : ask();
+  const caption = typeof field === "number" ? (result) => String(result.elements.find(({ id }) => id === ids[0]).box[field]) : captionOf(field, ids);
+  const ask = () => offer(title, { job: "fill", page: changed(page(), ids, opened) }, { caption, varies: !isContent(field) });
+  return isContent(field) ? withAssets(ask) : ask();
 }
 
 export const decideOpen = () => offer("Open fields", { job: "fill" });
@@ -128,8 +130,8 @@ function renderAsks() {
     mask("Colour", "color", "Other colours", elements.some((element) => !isPicture(element))),
     mask("Picture", "image", "Other pictures, from your own", elements.some(isPicture)),
     mask("Copy", "text", "Other words, from your own", elements.some(isText)),
-    chip("New element", "Something that the page lacks", () => offer("New element", { job: "fill", add: 1 }, (result) => typeOf(result.elements.at(-1))), true),
-    chip("Tidy", "Mend alignment, spacing, collisions and text fit", () => offer("Tidy", { job: "tidy", only: scope() }), elements.length && !page().elements.some(isOpen)),
+    chip("New element", "Something that the page lacks", () => offer("New element", { job: "fill", add: 1 }, { caption: (result) => typeOf(result.elements.at(-1)) }), true),
+    chip("Tidy", "Mend alignment, spacing, collisions and text fit", () => offer("Tidy", { job: "tidy", only: scope() }, { varies: false }), elements.length && !page().elements.some(isOpen)),
     chip("Resize", "Adapt to other formats, side by side", chooseFormats, true),
     h("span", { class: "grow" }),
     has("like") && h("label", { class: "row quiet" }, h("input", { type: "checkbox", checked: state.follow, onchange: (event) => set({ follow: event.target.checked }) }), "Follow my examples"),
@@ -172,7 +174,7 @@ function renderStrip() {
       "header",
       { class: "row" },
       h("h2", {}, strip.title),
-      h("span", { class: "quiet grow clip" }, "Point at one to preview it, and click to use it."),
+      h("span", { class: "quiet grow clip" }, strip.items.some(Boolean) ? "Point at one to preview it, and click to use it." : "The first request to a model takes longer, as it has to load."),
       strip.more && button("More", strip.more, {}, "shuffle"),
       iconButton("close", "Close the alternatives", closeStrip),
     ),

@@ -105,7 +105,9 @@ function behaviour(element) {
 
 function source(element) {
   const replace = button(h("span", { class: "clip" }, element.image?.split("/").at(-1) ?? "Choose a file…"), () => pickPicture(element.id), { class: "grow", title: "Replace the picture", "aria-label": "Replace the picture" }, "upload");
-  return section("Picture", fieldsOf([element]).field(null, "Picture", "image", replace));
+  const { field, write } = fieldsOf([element]);
+  const alt = h("input", { "aria-label": "Alt text", value: element.alt, placeholder: "What it shows", onchange: ({ target }) => write("alt")(target.value || undefined) });
+  return section("Picture", field(null, "Picture", "image", replace), field("Alt text", "Alt text", null, alt));
 }
 
 /** The folders that the server was given, and the uploads. Fonts stay, as open designs were measured by them. */

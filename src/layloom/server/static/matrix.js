@@ -8,7 +8,7 @@ import { MOST_IN_MATRIX, isClashing, keyOf, matrixElements, relate, sentence, so
 import { page, set, state, undo } from "./store.js";
 
 const CHANNELS = ["above", "left_of", "contains", "parallel"];
-const form = { channel: "above", a: null, kind: "above", b: null, selection: null };
+const form = { channel: "above", a: null, kind: "above", b: null, selection: null, scroll: 0 };
 
 function composer() {
   const ids = page().elements.map(({ id }) => id);
@@ -42,12 +42,13 @@ function matrix(ids) {
       "aria-checked": answer === "no" ? "mixed" : isStated,
       "aria-label": sentence(yes),
       title: sentence(answer === "no" ? no : yes) + (answer === "suggested" ? " (suggested)" : ""),
-      onpointerenter: () => set({ hover: a }),
+      onpointerenter: () => set({ hover: [a, b] }),
+      onpointerleave: () => set({ hover: null }),
     };
     return button("", (event) => toggle(event.shiftKey ? no : yes), properties, { yes: "check", no: "close" }[answer]);
   };
   const heading = (id, scope) => h("th", { scope, title: nameOf(id) }, h("span", {}, nameOf(id)));
-  const side = Math.min(Math.max(Math.floor(210 / ids.length) - 2, 14), 26);
+  const side = Math.min(Math.max(Math.floor(214 / ids.length) - 2, 12), 26);
   return h(
     "table",
     { style: `--cell: ${side}px`, "aria-label": `Which is ${words(form.channel)} which` },
@@ -69,6 +70,8 @@ export function relationsPanel(redraw) {
   const channel = (kind) =>
     button(words(kind).replace("sibling of", "sibling"), () => ((form.channel = kind), redraw()), { "aria-pressed": form.channel === kind });
   const key = (name, symbol, label) => [h("span", { class: `cell ${name}`, style: "place-items: center; place-content: center" }, symbol && icon(symbol)), label];
+  const scroller = h("div", { class: "matrix", onscroll: () => (form.scroll = scroller.scrollLeft) }, matrix(ids));
+  if (form.scroll) queueMicrotask(() => (scroller.scrollLeft = form.scroll));
   const tip = "Sample a new graph round the stated relations, and lay it out";
   return [
     h(
@@ -84,7 +87,7 @@ export function relationsPanel(redraw) {
         {},
         h("h2", {}, `Matrix: row ${words(form.channel)} column`),
         h("div", { class: "segments", role: "group", "aria-label": "Relation in the matrix" }, CHANNELS.map(channel)),
-        h("div", { class: "matrix" }, matrix(ids)),
+        scroller,
         h("div", { class: "row legend" }, key("yes", "check", "Stated"), key("no", "close", "Ruled out"), key("suggested", null, "Suggested")),
         h("p", { class: "quiet" }, "Dashed cells hold now, but may change. Click one to keep it, or an empty one to make it so. Shift-click rules it out.", ids.length === MOST_IN_MATRIX && " These are the largest elements; select others to see them."),
       ),

@@ -14,7 +14,7 @@ export const typeOf = ({ type }) => capitalised(TYPES[type] ?? type?.replaceAll(
 function plainName(element) {
   const isNumbered = element.text ? /\d/ : /\d{3}|\d:\d/;
   if (!GENERIC.test(element.id.replace(/[\d\s_.:;-]/g, "")) && !isNumbered.test(element.id)) return element.id.replaceAll("_", " ").trim() || element.id;
-  const words = [...(element.text || element.alt || "").trim().replace(/\s+/g, " ")];
+  const words = [...(element.text || element.alt || "").replace(/[\s\p{Co}]+/gu, " ").trim()];
   return words.length > LONGEST ? `${words.slice(0, LONGEST - 1).join("").trim()}…` : words.join("") || typeOf(element);
 }
 

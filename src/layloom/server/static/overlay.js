@@ -25,8 +25,8 @@ export function frameOf(own) {
 export function drawHandles(own = page(), extras = null) {
   if (state.preview) return refill(byId("handles"));
   const frame = frameOf(own);
-  const hovered = !extras && own.elements.find((element) => element.id === state.hover && isPlaced(element));
-  const parts = [hovered && outline(hovered, "hover"), extras];
+  const hovered = own.elements.filter((element) => [state.hover].flat().includes(element.id) && isPlaced(element));
+  const parts = [extras ?? hovered.map((element) => outline(element, "hover"))];
   if (frame) {
     const { box, rotation, chosen } = frame;
     const at = ([sx, sy]) => toScreen(turned([box[0] + (box[2] * (sx + 1)) / 2, box[1] + (box[3] * (sy + 1)) / 2], rotation, centre(box)));
@@ -79,7 +79,7 @@ export function drawMarks() {
   const own = page();
   const culprits = state.conflict?.flatMap((cause) => cause.elements) ?? [];
   const lit = own.elements.filter((element) => culprits.includes(element.id) && isPlaced(element));
-  refill(byId("marks"), !state.preview && [lit.map((element) => outline(element, "culprit")), arrows(own), pins(own)]);
+  refill(byId("marks"), !state.preview && [lit.map((element) => outline(element, "culprit")), arrows(own), !state.conflict && pins(own)]);
 }
 
 watch(["page", "view", "selection", "hover", "preview"], () => drawHandles());

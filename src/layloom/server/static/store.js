@@ -11,7 +11,7 @@ export const state = {
   future: [],
   index: 0,
   selection: [],
-  hover: null,
+  hover: null, // An id, or a matrix cell's two.
   tab: "Design",
   model: "default",
   follow: true, // The person's own examples, if there are any.
