@@ -44,6 +44,7 @@ ASK = f"""async (chip) => {{
   const isDone = () => drawn().length && drawn().every((tile) => tile.shadowRoot.querySelector("svg"));
   return [await ({PAINTED})(chip, isDone), drawn().length];
 }}"""
+PLACES = "(cells) => cells.map((cell) => [cell.parentNode.sectionRowIndex, cell.cellIndex - 1])"
 # The button is really down. A move is sent in each frame, as a hand on a mouse sends them.
 DRAG = """async ([x, y, frames]) => {
   const times = [];
@@ -85,14 +86,15 @@ def spread(times):
 
 def relation(options):
     """Each edit turns round an order that the layout has, so something must move."""
-    page = layloom.load(options.design).pages[0]
-    orders = [r for r in layloom.relations(page, full=True) if r.kind == "above" and r not in page.stated]
     times = []
     with editing(options.design) as tab:
         tab.get_by_role("tab", name="Relations").click()
-        for a, _, b in orders[:: -(-len(orders) // options.repeats)]:
+        tab.locator(".matrix .suggested").first.wait_for()
+        orders = tab.locator(".matrix td:has(.suggested)").evaluate_all(PLACES)
+        for row, column in orders[:: -(-len(orders) // options.repeats)]:
             tab.wait_for_timeout(500)
-            times.append(tab.get_by_role("checkbox", name=f"{b} above {a}", exact=True).evaluate(RELATE))
+            opposite = tab.locator(".matrix tbody tr").nth(column).locator("td").nth(row).locator("button")
+            times.append(opposite.evaluate(RELATE))
             tab.wait_for_timeout(500)
             tab.keyboard.press("Control+z")
     print(f"a relation edit, to the new picture: {spread(times)}")

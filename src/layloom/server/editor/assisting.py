@@ -140,9 +140,10 @@ def _remedies(design: Design, finding: api.Finding, desk: Desk, seed: int) -> It
         if mend := finding.mend or usual.get(finding.kind):
             with suppress(ConflictError):
                 yield obey(design.page, more=[mend])
-    mask = {"contrast": "color", "overflow": "font"}.get(finding.kind, "position")
-    with suppress(ConflictError):
-        yield from (result.page for result in api.fill(design, mask=mask, n=2, seed=seed, **options))
+    masks = {"contrast": ["color"], "overflow": ["font", "layout"]}.get(finding.kind, ["position", "layout"])
+    for mask in masks:
+        with suppress(ConflictError):
+            yield from (result.page for result in api.fill(design, mask=mask, n=2, seed=seed, **options))
 
 
 def resize(desk: Desk, copy: Copy, request: messages.Resize) -> Reply:

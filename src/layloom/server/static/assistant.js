@@ -38,7 +38,7 @@ async function offer(title, request, { caption = () => null, varies = true } = {
     if (!reply || state.strip !== strip) return;
     for (const note of reply.notes) toast(capitalised(note));
     const results = reply.results.filter((shown) => !isSame(shown.page, page()));
-    if (!results.length) return toast(request.job === "tidy" ? "It is already tidy." : "Nothing else fits here. Unlock something, or drop a relation.");
+    if (!results.length) return toast(request.job === "tidy" ? "It is already tidy." : "There is nothing to suggest but what you have. A lock or a relation may be holding it.");
     const items = results.map((shown, rank) => ({ shown, label: caption(adopt(shown)) ?? (request.job === "tidy" ? "Tidied" : `Option ${rank + 1}`), accept: () => commit(shown.page) }));
     set({ strip: { title, items, more: varies && (() => offer(title, request, { caption })) } });
   } finally {
@@ -124,7 +124,7 @@ function renderAsks() {
   const subject = count > 1 ? `${count} elements` : count ? nameOf(state.selection[0]) : "the page";
   refill(
     byId("asks"),
-    h("h2", { class: "row" }, icon("spark"), h("span", { class: "clip" }, `Ask for ${subject}`)),
+    h("h2", { class: "row" }, icon("spark"), h("span", { class: "clip" }, `Ask about ${subject}`)),
     mask("Layout", "layout", "Other places and sizes", elements.length),
     mask("Font", "font", "Other typefaces, weights and sizes", elements.some(isText)),
     mask("Colour", "color", "Other colours", elements.some((element) => !isPicture(element))),

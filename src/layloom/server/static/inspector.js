@@ -41,7 +41,7 @@ function fieldsOf(elements) {
     );
   const choice = (short, label, key, options, cast = String) => {
     const value = common(key) ?? "";
-    const own = options.some((option) => [option].flat()[0] === value) ? [] : [[value, value || label]];
+    const own = options.some((option) => [option].flat()[0] === value) ? [] : [[value, value || (short ? "–" : label)]];
     return field(short, label, key, select(label, [...own, ...options], value, (next) => write(key)(next ? cast(next) : undefined)));
   };
   const number = (short, label, key, limits) => field(short, label, key, numeric(label, common(key), write(key), limits));

@@ -35,7 +35,7 @@ export function drawHandles(own = page(), extras = null) {
     parts.push(chosen.length > 1 && chosen.map((element) => outline(element, "hover")));
     parts.push(outline(frame, isFixed ? "frame locked" : "frame"));
     for (const side of isFixed || extras ? [] : SIDES) {
-      if ((!side[0] && (width < 30 || height < 14)) || (!side[1] && height < 14)) continue;
+      if ((!side[0] && (width < 30 || height < 22)) || (!side[1] && height < 14)) continue;
       const [cx, cy] = at(side);
       const angle = (Math.atan2(side[1], side[0]) * 180) / Math.PI + (rotation ?? 0);
       const cursor = `${CURSORS.at(Math.round(angle / 45) % 4)}-resize`;
