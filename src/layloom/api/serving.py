@@ -62,9 +62,8 @@ def serve(
         raise InputError("the workers, the body limit and the time limit must be above 0, and the queue 0 or more")
     if api_only and design is not None:
         raise InputError("a design opens in the editor, which --api-only turns off")
-    folders = Folders(
-        _existing(fonts), *_existing(assets or ()) or [None], _existing(like), {p.name: p for p in _existing(models)}
-    )
+    library = _existing(assets)[0] if assets else None
+    folders = Folders(_existing(fonts), library, _existing(like), {path.name: path for path in _existing(models)})
     fonts_in(folders.fonts)
 
     with app.listen(host, port) as listener:

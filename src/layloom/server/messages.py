@@ -52,9 +52,9 @@ class ChangeRequest(CheckRequest):
     """The least distance from the canvas edge."""
     gap: Length = 0
     """The least distance between neighbours."""
-    n: int = Field(1, ge=1, le=64)
+    n: int = Field(default=1, ge=1, le=64)
     """How many alternatives to look for."""
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
     model: str = "default"
     """`default`, `asr`, or the name of a folder that the server was given with `--model`."""
     format: Format | None = None
@@ -69,7 +69,7 @@ class TidyRequest(ChangeRequest):
 class FillRequest(TidyRequest):
     mask: list[Mask] | Mask = []
     """Fields to open first."""
-    add: int = Field(0, ge=0)
+    add: int = Field(default=0, ge=0)
     """How many new elements to add."""
     palette: list[str] = []
     font_list: list[str] = []
@@ -90,7 +90,7 @@ class RelationsRequest(DesignRequest):
     """Keep the relations that others imply."""
     suggest: bool = False
     """Have ASR's decoder propose relations for the open boxes."""
-    seed: int | None = Field(None, ge=0)
+    seed: int | None = Field(default=None, ge=0)
     """With `suggest`, sample a graph in place of the likeliest."""
 
 

@@ -12,14 +12,14 @@ Document = dict[str, Any]
 class Edits(Message):
     """What differs from the file as it was opened."""
 
-    pages: dict[int, Document] = Field({})  # By index.
+    pages: dict[int, Document] = Field(default={})  # By index.
     templates: list[Document] | None = None  # A deck's masters and layouts, once it is resized.
 
 
 class Draft(Message):
     edits: Edits = Edits()
     revision: int = 0
-    writer: str = Field("", max_length=64)  # The browser tab.
+    writer: str = Field(default="", max_length=64)  # The browser tab.
 
 
 class OnPage(Message):
