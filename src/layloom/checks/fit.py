@@ -39,6 +39,8 @@ def overflow(scene: Scene) -> Iterator[Finding]:
             yield found("overflow", ids, message + caveat, 0.4 + (1 - box.width / word))
         elif down:
             block = measure(label, scene.fonts)
+            if match.substituted and block.broke_word and len((label.text or "").split()) == 1:
+                continue  # A number in a tight box, which a slightly wider font splits.
             lines = "its line needs" if len(block.spans) == 1 else f"its {len(block.spans)} lines need"
             message = f"{lines} a height of {length(block.height)}, and the box has {length(box.height)}"
             yield found("overflow", ids, message + caveat, 0.3 + down / (box.height + down))

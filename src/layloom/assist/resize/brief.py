@@ -18,6 +18,7 @@ from layloom.render.scene import NO_ASSETS
 from layloom.typography import FontBook
 
 _BADGE = 0.06  # Of the canvas's area.
+_OFF_CENTRE = 0.2  # Of a badge's longer side.
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,9 @@ class Brief:
         """A slide's title, which goes to the same place on every slide."""
         titles = [part for part in self.parts if part.element.kind == "title" and part not in self.backdrops]
         titles = [part for part in titles if self.in_deck and not part.element.parent and part.role != "art"]
+        texts = [part.core for part in self.parts if part.words and part not in self.backdrops]
+        # One with several texts over it is a heading in the midst of the content, and goes with that.
+        titles = [part for part in titles if sum(text.bottom < part.core.y for text in texts) < 2]
         return sorted(titles, key=lambda part: -(part.element.font_size or 0))[:1]
 
     @cached_property
@@ -100,7 +104,7 @@ class Brief:
         carried = {}
         for part in (part for part in self.parts if part not in pinned and part.element.kind != "title"):
             box = groups[part.element.id].rect if part.element.id in groups else part.core
-            if badge := next((b for b in badges if clipped(box, b.seen).area > 0.9 * box.area > 0), None):
+            if badge := next((b for b in badges if _is_centred_on(box, b.seen)), None):
                 carried[part] = part.scaled(pinned[badge].scale, badge.box, *pinned[badge].box[:2])
         return carried
 
@@ -116,6 +120,11 @@ class Brief:
         shown = clipped(part.seen, self.change.old)
         scale = max(self.change.new[axis] / shown[axis + 2] for axis in (X, Y))
         return part.scaled(scale, shown, *((self.change.new[axis] - shown[axis + 2] * scale) / 2 for axis in (X, Y)))
+
+
+def _is_centred_on(box: Rect, badge: Rect) -> bool:
+    offset = math.hypot(box.center_x - badge.center_x, box.center_y - badge.center_y)
+    return clipped(box, badge).area > 0.9 * box.area > 0 and offset < _OFF_CENTRE * max(badge[2:])
 
 
 def middle_size(texts: Sequence[Words]) -> float:

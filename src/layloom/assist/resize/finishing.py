@@ -101,6 +101,7 @@ def _refitted(part: Part, drafted: Element, solved: Element) -> Element:
 def _element(part: Part, spot: Spot, side: float) -> Element:
     # Whole numbers would bend the aspect of small art, open hairlines between panels, and re-wrap tight text.
     places = 2 if part.role == "art" or min(spot.box[2:]) < side / 50 else 1
+    places += 2 * (part.role == "art" and min(spot.box[2:]) < side / 200)
     left, top, right, bottom = (tidy_number(edge, side, places) for edge in spot.box.edges)
     box = left, top, tidy_number(right - left, side, places), tidy_number(bottom - top, side, places)
     return _typed(part.element, spot.scale).replace(box=box)
@@ -131,7 +132,8 @@ def _bleeding(part: Part, spot: Spot, brief: Brief) -> Spot:
 def _balanced(part: Part, words: Words, spot: Spot, brief: Brief) -> Rect:
     """A heading that wraps anew leaves no word alone on its last line."""
     box, scale = spot
-    if words.paragraphs > 1 or box.width >= words.width * scale:
+    is_body = brief.in_deck and not part.anchor(X)  # It keeps the full width that it has on other slides.
+    if words.paragraphs > 1 or box.width >= words.width * scale or is_body:
         return box
     element = words.element.replace(box=(0, 0, box.width / scale, box.height / scale))
     width = balanced_width(element, measure(element, brief.fonts), brief.fonts) * scale

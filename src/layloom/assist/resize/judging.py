@@ -21,6 +21,8 @@ _MEASURE = 20  # Ems: a paragraph with shorter lines is harder to read.
 _NEIGHBOURS = 0.1  # Of the old shorter side: things this near belong together.
 _AIR = 0.04  # Of the old shorter side: clear space beyond this may be given up freely.
 _KEPT_MARGIN, _KEPT_GAP = 0.6, 0.3  # The shares of that space, as scale-to-fit has it, that must be left.
+_ALIKE, _UNLIKE = 0.02, 0.7  # Logarithms of the ratio of two cards' sides: a set, and as odd as one can look.
+_SURPLUS = 0.4  # What type gains from outgrowing its share of the canvas, against what it loses by falling short.
 _ON_PAINT = 3  # Paint that meets counts this many times as much as bounds that meet.
 
 
@@ -64,7 +66,10 @@ class Judge:
         gaps[(self._layers > 0.5) | ~(self._free | (is_inner & brief.in_deck))] = np.inf
         self._nearest = gaps.argmin(axis=1) if self._parts else np.zeros(0, int)
         self._gap = gaps.min(axis=1, initial=np.inf)
-        self._columns = _columns(self._before) & self._free & self._free[:, None] & (self._layers < 0.5)
+        apart = self._free & self._free[:, None] & (self._layers < 0.5)
+        self._columns = _columns(self._before) & apart
+        is_card = np.array([part.role in ("panel", "label") and not any(part.bleeds) for part in self._parts], bool)
+        self._twins = (_size_gaps(self._boxes) < _ALIKE) & apart & is_card & is_card[:, None]
 
     def traits(self, placement: Placement, turns: int) -> Traits:
         if not self._free.any():
@@ -79,6 +84,7 @@ class Judge:
             "rearranged": unlike * max(1 - reshaping / _MILD, 0),
             "restless": unlike * (turns == 0) * (not self._brief.in_deck),
             "turned": float(turns > 0),
+            "odd_one": float((_size_gaps(boxes) * self._twins).max().clip(0, _UNLIKE)),
             **self._likeness(boxes),
             **self._room(whole),
             **self._contacts(placement, after),
@@ -146,9 +152,9 @@ class Judge:
             is_long = block is not None and len(block.spans) > 3
             cramped.append(np.log(max(min(_MEASURE * words.size, words.width) / max(width, 1e-9), 1)) * is_long)
         larger, alike = before[:, None] > 1.15 * before, np.abs(before[:, None] / before - 1) < 0.01
-        uneven = np.log(after[:, None] / after)
+        uneven, growth = np.log(after[:, None] / after), np.log(scales / self._change.even)
         return {
-            "type_size": float(self._reading @ np.log(scales / self._change.even)),
+            "type_size": float(self._reading @ np.minimum(growth, _SURPLUS * growth)),
             "too_small": float(self._reading @ np.maximum(np.log(np.minimum(floor, before * lift) / after), 0)),
             "more_lines": float(self._reading @ lines),
             "short_lines": float(self._reading @ cramped),
@@ -189,10 +195,10 @@ class Judge:
             / self._change.even
         )
         drift = np.where(self._gap < _NEIGHBOURS, gaps - 1.3 * np.minimum(self._gap, 1), 0).clip(0, 0.25)
-        in_line, still = self._columns.any(axis=1), (self._columns & _columns(after)).any(axis=1)
+        strays = (self._columns & ~_columns(after)).sum(axis=1) / np.maximum(self._columns.sum(axis=1), 1)
         return {
             "scattered": float(self._mass @ drift),
-            "out_of_line": float(self._mass @ (in_line & ~still)),
+            "out_of_line": float(self._mass @ strays),
             "moved": float(self._mass @ np.hypot(*(centres[1] - centres[0]).T)),
             "lopsided": float(np.hypot(*(self._mass @ (centres[1] - centres[0])))),
             "empty": float(np.maximum(spans[0] - spans[1], 0).sum()),
@@ -245,6 +251,12 @@ def _columns(edges: Floats) -> Bools:
     """[a, b]: whether they share a left edge, a middle or a right edge."""
     lines = np.column_stack([edges[:, 0], edges[:, 2], edges[:, ::2].mean(axis=1)])
     return np.asarray((np.abs(lines[:, None] - lines) < 0.006).any(axis=-1))
+
+
+def _size_gaps(edges: Floats) -> Floats:
+    """[a, b]: the logarithm of the ratio of their widths or of their heights, whichever differ more."""
+    sides = np.log(np.maximum(edges[:, 2:] - edges[:, :2], 1e-4))
+    return np.asarray(np.abs(sides[:, None] - sides).max(axis=-1))
 
 
 def _shares(amounts: Floats | list[float]) -> Floats:

@@ -137,7 +137,10 @@ class Stack(Block):
         springs = [blocks[0]]
         for gap, block, pair in zip(self.gaps, blocks[1:], pairwise(self.blocks), strict=True):
             near = _end_length(pair[0], -1) + _end_length(pair[1], 0) if self.axis == Y and not self.is_new else 0
-            springs += [fixed(0) if self.tiled else _gap(setting, gap, self.axis, near / 2), block]
+            # What nested in a hollow of a stack is set clear of it, as the hollow moves.
+            is_nested = gap < 0 and any(isinstance(one, Stack) for one in pair)
+            between = _gap(setting, _CLOSE / 2 * setting.change.side if is_nested else gap, self.axis, near / 2)
+            springs += [fixed(0) if self.tiled else between, block]
         return springs
 
     def _run(self, setting: Setting, blocks: Sequence[Spring], total: float) -> list[tuple[float, float]]:

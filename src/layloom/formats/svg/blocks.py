@@ -143,7 +143,8 @@ class Block:
                 has_columns |= gap > _COLUMN_GAP + _doubt(last)
                 # Text that has spaces of its own, and is placed letter by letter, is only kerned.
                 least = 0.5 if spaced and len(self.parts) == 1 else 0.2
-                if gap > least + _doubt(last) and not (last.text[-1].isspace() or run.text[0].isspace()):
+                is_apart = gap > least + _doubt(last) or (len(self.parts) > 1 and _ends_phrase(last, run))
+                if is_apart and not (last.text[-1].isspace() or run.text[0].isspace()):
                     kept[-1] = replace(last, text=last.text + " ")
                 kept.append(run)
             elif words := run.text.lstrip():
@@ -231,6 +232,12 @@ def _level(first: Run, second: Run) -> bool:
 def _doubt(run: Run) -> float:
     """The ems by which its width may be wrong, for want of the font."""
     return 0.2 * run.width / run.size if run.font.substituted else 0.0
+
+
+def _ends_phrase(last: Run, following: Run) -> bool:
+    """Where a substitute font hides the gap, punctuation before a word in another style stands for one."""
+    is_break = last.text[-1] in ".,:;!?" and following.text[0].isalpha() and not _is_wide(following.text[0])
+    return is_break and last.font.substituted and _look(last) != _look(following)
 
 
 def _is_wide(character: str) -> bool:

@@ -69,6 +69,8 @@ class _Patch:
         for name in self.old.keys() - self.kept.keys():
             for part in things[name].parts:
                 draft.remove(part)
+            for part in things[name].covered:  # The page does not have these, so they must not come into view.
+                draft.enclose(part, {"display": "none"})
         return draft.root
 
     def _settled(self, old: Element, new: Element) -> Element:

@@ -256,7 +256,7 @@ def _upright_box(thing: Thing, angle: float) -> Rect:
 def _turned_box(upright: Rect, angle: float) -> tuple[float, float, float, float]:
     """The `box` of an element, from where it lies once the canvas is turned back by its angle."""
     centre = turn(angle).at(complex(upright.center_x, upright.center_y))
-    width, height = (_tidy(side) or 0.01 for side in upright[2:])
+    width, height = (_tidy(side, 2 if side > 5 else 4) or 0.01 for side in upright[2:])
     return _tidy(centre.real - upright.width / 2), _tidy(centre.imag - upright.height / 2), width, height
 
 
