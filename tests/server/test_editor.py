@@ -237,6 +237,24 @@ def test_a_deck_opens_with_its_pages_and_exports_as_a_deck(tab, server, tmp_path
     assert [page["words"].text for page in layloom.load(path).pages] == ["One", "Zwei"]
 
 
+def test_a_heavy_svg_is_dragged_on_a_layer_and_its_layers_are_named_by_their_words(tab, server):
+    dots = "".join(f'<circle cx="{20 + k % 20 * 4}" cy="{200 + k // 20 * 4}" r="3"/>' for k in range(400))
+    words = '<text id="text3513" transform="scale(2)" x="80" y="40" font-size="12">Hello</text>'
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="400" height="300"><g id="dots">{dots}</g>{words}</svg>'
+    tab.goto(server.url + "#home")
+    expect(tab.get_by_role("button", name="Open a design…")).to_be_visible()
+    drop(tab, "heavy.svg", svg.encode())
+    choose(tab, "Hello")
+    before = drawn(tab, "text3513").bounding_box()
+    tab.keyboard.down("Alt")
+    tab.mouse.move(before["x"] + 20, before["y"] + 10)
+    tab.mouse.down()
+    tab.mouse.move(before["x"] + 20, before["y"] + 70)
+    assert tab.locator("#paper .lifted text").bounding_box()["y"] == pytest.approx(before["y"] + 60, abs=2)
+    tab.mouse.up()
+    assert drawn(tab, "text3513").bounding_box()["y"] == pytest.approx(before["y"] + 60, abs=2)
+
+
 def test_a_hostile_svg_is_inert_and_a_bad_file_leaves_it_open(tab, server):
     requests = []
     tab.on("request", lambda request: requests.append(request.url))

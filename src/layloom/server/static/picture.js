@@ -67,7 +67,7 @@ export class Picture {
     this.#wrap([...changes.keys()]);
     for (const [id, change] of changes) {
       for (const { group, outer } of this.#moved.get(id)) {
-        group.style.opacity = change ? 1 : 0;
+        group.style.cssText = change ? "" : "opacity: 0; visibility: hidden"; // The first is sure, and the second saves painting.
         if (change) group.setAttribute("transform", outer.inverse().multiply(change).multiply(outer).toString());
       }
     }
