@@ -21,7 +21,7 @@ from layloom.assist.supply import Supply
 from layloom.datasets import assets_of, read_dataset, read_whole
 from layloom.document import UNSET, Assets, Element, Page
 from layloom.fields.encoding import COPY, PICTURE
-from layloom.inference.embeddings import Embedder
+from layloom.inference.embeddings import Embedder, content_vectors
 from layloom.inference.library import Library, Shelf
 from layloom.typography import font_book
 
@@ -56,7 +56,7 @@ def choice(options: argparse.Namespace) -> None:
     picker, embedder = Picker(library, proposer_for("default"), font_book()), library.embedder
     library.folder = assets.folder
     for kind in ("line", "caption", "picture"):
-        pool, hits = read_whole(options.data) if kind == "picture" else pages, []
+        pool, hits, plain = read_whole(options.data) if kind == "picture" else pages, [], []
         for page, element, own, offered in trials(pages, pool, kind, np.random.default_rng(0)):
             if kind == "line":
                 library.lines = Shelf.of(offered, embedder.texts(offered), library.fields[COPY])
@@ -69,9 +69,16 @@ def choice(options: argparse.Namespace) -> None:
             asked = page.with_elements(opened if each is element else each for each in page.elements)
             slot = (page.elements.index(element), COPY if kind == "line" else PICTURE)
             hits.append(offered[picker.pick(asked, assets, {slot: {}})[slot]] == own)
+            rest = sum(
+                rows.sum(0) for rows in content_vectors(library.model.schema, [asked], assets, embedder).values()
+            )
+            plain.append(offered[(library.shelf(slot[1]).vectors @ rest).argmax()] == own)
         if hits:
             error = np.std(hits) / len(hits) ** 0.5
-            print(f"{kind}: top 1 {np.mean(hits):.3f} ± {error:.3f} in {len(hits)} trials; chance {1 / CANDIDATES}")
+            print(
+                f"{kind}: top 1 {np.mean(hits):.3f} ± {error:.3f} in {len(hits)} trials; "
+                f"nearest to the page's mean embedding {np.mean(plain):.3f}; chance {1 / CANDIDATES}"
+            )
 
 
 class RandomEncoder:

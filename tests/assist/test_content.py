@@ -14,11 +14,9 @@ from typer.testing import CliRunner
 import layloom
 from layloom.cli import app
 from layloom.document import page_from_dict
+from layloom.inference.config import SHIPPED, read_config
 from layloom.models import content
-from layloom.training.feed import TrainingSet
-from layloom.training.loop import Budget
 from layloom.training.recipes import RECIPES
-from layloom.training.run import fit
 
 HUES = {"tomato": (220, 30, 30), "forest": (30, 160, 30), "ocean": (30, 30, 220)}
 LINES = ("tomato soup tonight", "forest walk tonight", "ocean swim tonight")
@@ -79,9 +77,17 @@ def test_a_line_that_fits_its_box_beats_one_that_overflows(stock):
     assert layloom.fill(poster(), assets=stock)[0].page["line"].text == "See you there"
 
 
+def test_a_picture_that_would_hide_its_words_loses(stock):
+    (stock / "tomato.png").unlink()
+    Image.new("RGB", (60, 40), (235, 235, 255)).save(stock / "ocean.png")
+    for color, picture in (("#ffffff", "forest"), ("#1ea01e", "ocean")):
+        words = {"box": [40, 300, 520, 40], "text": "Open", "color": color}
+        assert layloom.fill(poster("Hello", line=words), assets=stock)[0].page["photo"].image == f"stock/{picture}.png"
+
+
 def test_nothing_is_repeated_and_running_out_is_said(stock):
     shutil.copy(stock / "forest.png", stock / "forest copy.png")
-    asked = poster(LINES[1].upper())
+    asked = poster(LINES[1].upper() + "!")
     asked["elements"] += [{"type": "image", "image": None}] * 3 + [{"type": "text", "text": None}] * 2
     result = layloom.fill(asked, assets=stock)[0]
     pictures = [result.assets.read(element.image) for element in result.elements if element.image]
@@ -101,6 +107,7 @@ def test_pages_and_alternatives_get_different_content(stock):
 def test_masks_replace_only_what_they_name_and_need_a_folder(stock):
     done = poster(photo={"image": "old.png"}, line={"text": "Old words"})
     done["elements"].append({"id": "logo", "type": "image", "box": [9, 650, 40, 40], "image": "l", "keep_aspect": True})
+    done["elements"].append({"id": "icon", "type": "image", "box": [60, 650, 30, 30], "image": "i"})
     changed = layloom.changes(done, layloom.fill(done, mask="text,image", lock="title", assets=stock)[0])
     assert {(change.element, change.field) for change in changed} == {("photo", "image"), ("line", "text")}
     with pytest.raises(layloom.InputError, match="--assets"):
@@ -164,10 +171,24 @@ def test_only_what_is_new_in_the_folder_is_embedded(stock):
     assert WordEncoder.seen == before + 1
 
 
-def test_training_teaches_the_network_to_pick_the_true_content(tmp_path):
-    """Here a caption shares no word with its title, so the pairs can only be learnt."""
-    pages = [poster(f"t{k % 8}", photo={"alt": f"c{k % 8}", "image": "-"}, line={"text": "x"}) for k in range(80)]
-    recipe = replace(RECIPES["content"], batch_size=16, learning_rate=1e-2)
-    sets = [TrainingSet("pairs", *[list(map(page_from_dict, pages))] * 2)]
-    record = fit(sets, tmp_path / "m", recipe, Budget(80), start=None, seed=0, report=lambda _: None, graphs=False)
-    assert record.validations[-1]["picture"] < record.validations[0]["picture"] / 3
+def test_training_teaches_a_network_to_pick_the_true_content(stock, tmp_path, monkeypatch):
+    """Here a line goes with its place and shares no word with its page, so it can only be learnt."""
+
+    def page(k, text):
+        return poster(line={"text": text, "box": [140 * k, 160 * k, 100, 40]}, photo={"alt": "x", "image": "-"})
+
+    pages = tuple(page_from_dict(page(k % 4, f"c{k % 4}")) for k in range(40))
+    layloom.save(layloom.Design(pages), data := tmp_path / "pages.jsonl")
+    monkeypatch.setitem(RECIPES, "content", replace(RECIPES["content"], learning_rate=1e-2))
+    layloom.train(data, model := tmp_path / "m", recipe="content", encoder="words", steps=50, batch_size=16)
+    assert {field.encoder for field in read_config(model).schema.vectors} == {"words"}
+    (stock / "copy.txt").write_text("c0\nc1\nc2\nc3")
+    for k in range(4):
+        assert layloom.fill(page(k, None), assets=stock, content_model=model)[0].page["line"].text == f"c{k}"
+
+
+def test_a_model_or_an_encoder_in_the_wrong_place_is_refused(stock, tmp_path):
+    with pytest.raises(layloom.InputError, match="an encoder is for a new model"):
+        layloom.train(stock, tmp_path / "m", recipe="content", start="default", encoder="words")
+    with pytest.raises(layloom.InputError, match="does not choose"):
+        layloom.fill(poster(), assets=stock, content_model=SHIPPED)

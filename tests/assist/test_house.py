@@ -108,8 +108,12 @@ def test_an_unreadable_example_is_named_and_a_folder_with_none_is_an_error(desig
         layloom.train(designs, tmp_path / "brand")
 
 
-def test_training_on_a_folder_fine_tunes_the_shipped_model_to_its_style(designs, tmp_path):
-    layloom.train(designs, tmp_path / "brand", steps=60)
+def test_training_on_a_folder_fine_tunes_the_shipped_model_to_its_style(designs, tmp_path, caplog):
+    (designs / "0.json").rename(designs / "test.json")
+    (designs / "torn.pptx").write_bytes(b"PK")
+    with caplog.at_level(logging.WARNING):
+        layloom.train(designs, tmp_path / "brand", steps=60)
+    assert caplog.text.count("torn.pptx") == 1 and "1 of 13 files" in caplog.text
     true = card(99)
     assert matched_iou(layloom.fill(opened(true), model=tmp_path / "brand")[0].page, true) > 0.75
     assert looks(layloom.fill(true, model=tmp_path / "brand", mask="font,color")[0].page) == looks(true)

@@ -1,6 +1,7 @@
 import json
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 import torch
@@ -11,6 +12,7 @@ from layloom.fields.encoding import encode
 from layloom.fields.pairs import PLANES
 from layloom.inference.config import SHIPPED, NetworkConfig
 from layloom.models.networks import load_network
+from layloom.training.export import replacing
 from layloom.training.feed import TrainingSet
 from layloom.training.growth import grown
 from layloom.training.loop import Budget
@@ -60,6 +62,22 @@ def test_an_interrupted_run_spares_the_old_model_and_resumes_where_it_stopped(me
     assert steps[0] > 20 and record.step == 100 and len(record.validations) == 10
     assert [path.name for path in tmp_path.iterdir()] == ["model"] and (folder / "notes.txt").read_text() == "mine"
     assert not (folder / "boxes.onnx").exists()
+
+
+def test_a_model_is_put_back_if_the_run_is_stopped_while_it_is_being_replaced(tmp_path, monkeypatch):
+    (folder := tmp_path / "model").mkdir()
+    (folder / "config.json").write_text("old")
+    rename = Path.rename
+
+    def stopped(path, target):
+        if path.name == "new":
+            raise KeyboardInterrupt
+        return rename(path, target)
+
+    monkeypatch.setattr(Path, "rename", stopped)
+    with pytest.raises(KeyboardInterrupt), replacing(folder) as new:
+        (new / "config.json").write_text("new")
+    assert (folder / "config.json").read_text() == "old" and list(tmp_path.iterdir()) == [folder]
 
 
 def test_training_goes_on_from_the_shipped_model_within_its_minutes(menu_data, tmp_path):

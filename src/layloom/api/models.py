@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from layloom.api.arguments import PathName
 from layloom.document.errors import InputError, needing
-from layloom.inference.config import SHIPPED
+from layloom.inference.config import SHIPPED, SHIPPED_CONTENT
 from layloom.inference.folders import folder_for, is_asr
 from layloom.proposers import Proposer
 from layloom.proposers.house import House
@@ -38,7 +38,7 @@ def library_for(folder: PathName, model: PathName) -> Library:
     from layloom.inference.runtime import load_model
     from layloom.models.content import embedder_for
 
-    chooser = load_model(SHIPPED.with_name("content") if model == "default" else Path(model))
+    chooser = load_model(SHIPPED_CONTENT if model == "default" else Path(model))
     if chooser.config.network.kind != "retriever":
         raise InputError(f"{model}: this model does not choose pictures and copy; train one with the recipe content")
     return open_library(Path(folder), chooser, embedder_for(chooser.schema.vectors[0].encoder))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from layloom.api.arguments import PathName, Paths, as_paths
 from layloom.document.errors import InputError, needing
+from layloom.inference.config import SHIPPED_CONTENT
 from layloom.inference.folders import folder_for, is_asr
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ def train(
     shares: Sequence[float] = (),
     unknown_aspect: Paths = (),
     language_model: str | None = None,
+    encoder: str | None = None,
     seed: int = 0,
     report: Callable[[Record], None] = lambda _: None,
 ) -> Record:
@@ -34,6 +36,7 @@ def train(
     By default, your own designs fine-tune the shipped model (the recipe `house`), and data sets that come with splits
     train a new one (`layloom`). `start` names another model to go on from.
     `language_model` is for ASR's second phase: the name on the Hugging Face hub, or the folder, of a causal model.
+    `encoder` names, in the same way, what embeds pictures and copy: for the recipe `content`, and FlexDM's own.
     """
     with needing("train"):
         from layloom.datasets import SPLITS, has_split
@@ -44,10 +47,11 @@ def train(
         recipe = "layloom" if any(has_split(path, split) for path in as_paths(data) for split in SPLITS) else "house"
     if start is None and recipe == "house":
         start = "default"
+    if start == "default" and recipe == "content":
+        start = SHIPPED_CONTENT
     origin = None if start is None else folder_for(start)
-    plan = Plan(
-        as_paths(data), recipe, minutes, steps, batch_size, origin, tuple(shares), as_paths(unknown_aspect), seed
-    )
+    sets, shapeless = as_paths(data), as_paths(unknown_aspect)
+    plan = Plan(sets, recipe, minutes, steps, batch_size, origin, tuple(shares), shapeless, seed, encoder)
     if RECIPES[recipe].is_asr:
         with needing("asr"):
             from layloom.training.asr import run_asr

@@ -18,7 +18,7 @@ from layloom.fields.encoding import COPY, PICTURE
 
 _ATTRIBUTES = {COPY: "text", PICTURE: "image"}
 _PHOTO_KINDS = ("image", "background_image")
-_LOGO_AREA = 0.03  # Of the canvas. A smaller picture that may not be cropped is taken for a logo.
+_LOGO_AREA, _ICON_AREA = 0.03, 0.01  # Of the canvas. A smaller picture is a logo: if it may not be cropped; always.
 _USED, _OFFERED = 1_000.0, 8.0  # Logits lost for being on another page, and in this slot of a better alternative.
 _DRAFTS = 8
 
@@ -143,5 +143,6 @@ def _is_open(element: Element, attribute: str, page: Page, request: Request, hel
         return not element.is_text and bool(element.image or element.kind in {*_PHOTO_KINDS, *BACKGROUND_KINDS})
     if element.kind == "background":
         return bool(element.image or element.alt) and element.drawn.form != "free"
-    is_logo = element.keep_aspect and element.is_placed and element.rect.area < _LOGO_AREA * page.canvas.area
+    least = (_LOGO_AREA if element.keep_aspect else _ICON_AREA) * page.canvas.area
+    is_logo = element.is_placed and element.rect.area < least
     return element.kind in _PHOTO_KINDS and not is_logo

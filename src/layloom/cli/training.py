@@ -34,6 +34,9 @@ def train(
     language_model: Annotated[
         str | None, Option(metavar="NAME|DIR", help="For the recipe asr: a causal model that transformers loads.")
     ] = None,
+    encoder: Annotated[
+        str | None, Option(metavar="NAME|DIR", help="For the recipe content, or FlexDM's: a SigLIP or CLIP model.")
+    ] = None,
     seed: options.Seed = 0,
 ) -> None:
     """Train a model. Run the same command again to resume."""
@@ -55,6 +58,7 @@ def train(
             shares=share or (),
             unknown_aspect=unknown_aspect or (),
             language_model=language_model,
+            encoder=encoder,
             seed=seed,
             report=report,
         )

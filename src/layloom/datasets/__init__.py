@@ -76,4 +76,12 @@ def split_file(path: Path, split: str) -> Path | None:
     if not path.is_dir():
         return path
     names = (f"{split}.jsonl", f"{split}.json", split, ZIP)
-    return next((path / name for name in names if (path / name).exists()), None)
+    return next((path / name for name in names if (path / name).exists() and not _is_design(path / name)), None)
+
+
+def _is_design(file: Path) -> bool:
+    """Someone's poster may be called `test.json`, and that does not make their folder a data set."""
+    if file.suffix != ".json" or not file.is_file():
+        return False
+    with located(file), reading(file) as stream:
+        return b'"elements"' in stream.read(4096)

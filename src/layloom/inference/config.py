@@ -13,6 +13,7 @@ from layloom.formats.documents import parse_json
 VERSION = 1
 CONFIG, WEIGHTS, NETWORK, BOXES, CARD = "config.json", "weights.safetensors", "network.onnx", "boxes.onnx", "README.md"
 SHIPPED = Path(__file__).parent.parent / "weights" / "default"
+SHIPPED_CONTENT = SHIPPED.with_name("content")
 
 
 class NetworkConfig(msgspec.Struct, frozen=True):

@@ -51,14 +51,18 @@ def replacing(folder: Path) -> Iterator[Path]:
     """A folder aside to build a model in, which is swapped in if the block ends well."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}-") as aside:
-        new = Path(aside, "new")
+        new, old = Path(aside, "new"), Path(aside, "old")
         if folder.exists():  # Whatever else the person keeps there stays.
             shutil.copytree(folder, new, ignore=lambda at, _: _FILES if Path(at) == folder else ())
         new.mkdir(exist_ok=True)
         yield new
-        if folder.exists():
-            folder.rename(Path(aside, "old"))
-        new.rename(folder)
+        try:
+            if folder.exists():
+                folder.rename(old)
+            new.rename(folder)
+        finally:
+            if old.exists() and not folder.exists():  # Stopped between the two, and `aside` is about to go.
+                old.rename(folder)
 
 
 def write_weights(path: Path, weights: Mapping[str, torch.Tensor]) -> None:

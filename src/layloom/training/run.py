@@ -37,10 +37,13 @@ class Plan:
     shares: tuple[float, ...]
     unknown_aspect: tuple[Path, ...]
     seed: int
+    encoder: str | None = None
 
     def __post_init__(self) -> None:
         if self.recipe not in RECIPES:
             raise unknown("recipe", self.recipe, RECIPES)
+        if self.encoder and (RECIPES[self.recipe].generative or self.start):
+            raise InputError("an encoder is for a new model, of the recipe content or of a row of FlexDM's tables")
         if not self.data or len(self.shares) not in (0, len(self.data)):
             raise InputError("name at least one data set, and either no shares or one for each")
         amounts = [("minutes", self.minutes), ("steps", self.steps), ("the batch size", self.batch_size)]
@@ -62,7 +65,7 @@ def run_training(plan: Plan, folder: Path, report: Callable[[Record], None]) -> 
         if (start.schema.generative, start.config.kind) != (recipe.generative, recipe.network.kind):
             raise InputError(f"{plan.start}: this is not the network that the recipe {recipe.name!r} trains")
         recipe = replace(recipe, network=start.config, learning_rate=recipe.learning_rate / 3)
-    recipe = replace(recipe, batch_size=plan.batch_size or recipe.batch_size)
+    recipe = replace(recipe, batch_size=plan.batch_size or recipe.batch_size, encoder=plan.encoder or recipe.encoder)
     sets = [
         TrainingSet.read(path, recipe, share, path in plan.unknown_aspect)
         for path, share in zip_longest(plan.data, plan.shares)
