@@ -252,7 +252,8 @@ def test_a_heavy_svg_is_dragged_on_a_layer_and_its_layers_are_named_by_their_wor
     tab.mouse.move(before["x"] + 20, before["y"] + 70)
     assert tab.locator("#paper .lifted text").bounding_box()["y"] == pytest.approx(before["y"] + 60, abs=2)
     tab.mouse.up()
-    assert drawn(tab, "text3513").bounding_box()["y"] == pytest.approx(before["y"] + 60, abs=2)
+    top = "paper => paper.shadowRoot.querySelector('text').getBoundingClientRect().y"  # A redraw may come any time.
+    assert tab.locator("#paper").evaluate(top) == pytest.approx(before["y"] + 60, abs=2)
 
 
 def test_a_hostile_svg_is_inert_and_a_bad_file_leaves_it_open(tab, server):

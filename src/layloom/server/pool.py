@@ -81,7 +81,8 @@ class Pool:
     async def _take(self) -> Process:
         for worker, since in list(self._idle.items()):
             is_spare = len(self._idle) > self._limits.workers and time.monotonic() - since > _SPARE_LIFE
-            if (is_spare or worker.returncode is not None) and self._idle.pop(worker, None):
+            if worker in self._idle and (is_spare or worker.returncode is not None):
+                del self._idle[worker]
                 await self._stop(worker)
         if self._idle:
             return self._idle.popitem()[0]
