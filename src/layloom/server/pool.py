@@ -20,6 +20,7 @@ from layloom.server.worker import LENGTH, framed
 SPARES = 4  # Extra processes, which exist only while slow jobs hold the usual ones.
 _PATIENCE = 0.5  # Seconds after which a job counts as slow, and gives its turn to the next.
 _SPARE_LIFE = 60
+_GRACE = 3  # Seconds for an idle process to end by itself.
 
 
 class Pool:
@@ -38,7 +39,7 @@ class Pool:
                 await asyncio.gather(*(self._run(self._warm_up, ()) for _ in range(min(self._limits.workers, 2))))
                 yield
             finally:
-                await asyncio.gather(*map(self._stop, list(self._alive)))
+                await asyncio.gather(*(self._stop(w, gently=w in self._idle) for w in list(self._alive)))
 
     async def run(self, job: Callable[..., Reply], *arguments: object) -> Reply:
         if self._waiting >= self._limits.queue and (self._turns.locked() or self._places.locked()):
@@ -95,8 +96,13 @@ class Pool:
         self._alive.add(worker)
         return worker
 
-    async def _stop(self, worker: Process) -> None:
+    async def _stop(self, worker: Process, *, gently: bool = False) -> None:
+        """One that is killed after it has loaded a language model leaves a warning on the terminal."""
         self._alive.discard(worker)
+        if gently and worker.stdin:
+            worker.stdin.close()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(worker.wait(), _GRACE)
         with suppress(ProcessLookupError):
             worker.kill()
         await worker.wait()
