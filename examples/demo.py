@@ -6,7 +6,7 @@ from pathlib import Path
 import layloom
 from layloom.render import Tile, contact_sheet
 
-SIZES = ("instagram-post", "instagram-story", "a4")
+SIZES = ("instagram-post", "pinterest-pin", "instagram-story")
 
 output = Path(sys.argv[1] if len(sys.argv) > 1 else "demo")
 design = layloom.load(Path(__file__).with_name("festival.svg"))

@@ -189,6 +189,21 @@ def test_an_svg_is_written_with_its_words_and_round_art(tmp_path):
         assert not faults(page)
 
 
+@pytest.mark.parametrize("to", ["4:5", "9:16"])
+def test_cards_of_one_size_stay_of_one_width(to):
+    page = resized(FESTIVAL, to)
+    widths = [page[page[f"{day}-day"].parent].rect.width for day in ("friday", "saturday", "sunday")]
+    assert max(widths) < 1.1 * min(widths)
+
+
+def test_a_slide_keeps_a_heading_that_strays_onto_small_art_with_its_text():
+    dot = shape("dot", [150, 640, 330, 330], locked=True, keep_aspect=True)
+    slide = wide(dot, text("head", [260, 650, 200, 50], "Dolor", 40), text("body", [260, 720, 1200, 110], WORDS, 40))
+    page = resized(Design((page_from_dict(slide),), templates=(page_from_dict(wide(dot)),)))
+    head, body = page["head"].rect, page["body"].rect
+    assert head.x == pytest.approx(body.x, abs=1) and -1 < body.y - head.bottom < 2 * page["head"].font_size
+
+
 def test_open_boxes_are_filled_first():
     page = resized(wide({"id": "t", "type": "text", "text": "Hello", "font_size": 80}))
     assert lies_within(page["t"].rect, page.canvas)

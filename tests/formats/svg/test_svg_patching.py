@@ -182,6 +182,12 @@ def test_elements_are_added_removed_and_restacked(sample, saved):
         assert (element.box, element.color, element.text) == (pytest.approx(old.box, abs=0.05), old.color, old.text)
 
 
+def test_what_a_removed_shape_hid_stays_hidden_and_in_the_file(svg, saved):
+    design = svg('<circle id="old" cx="50" cy="50" r="9"/><rect id="cover" width="200" height="200" fill="red"/>')
+    result = saved(design, elements=())
+    assert design.page.ids == ["cover"] and not result.elements and b'id="old"' in result.source.data
+
+
 def test_an_open_field_stays_as_it_was(sample, saved):
     design = sample("sketch")
     assert saved(design, {"Solo": {"box": None, "font": None}}).source.data == design.source.data

@@ -131,6 +131,12 @@ def test_text_placed_letter_by_letter_keeps_its_words(svg):
     assert design.elements[0].text == "Hi you"
 
 
+def test_phrases_in_a_missing_font_stay_apart(svg):
+    first, second = '<text y="50">Share and learn.</text>', '<text x="135" y="50" font-style="italic">have fun</text>'
+    design = svg(f'<g font-family="No Such Sans" font-size="20">{first}{second}</g>')
+    assert [element.text for element in design.elements] == ["Share and learn. have fun"]
+
+
 def test_an_outline_copy_is_the_same_text(svg, saved):
     text = '<text x="20" y="50" font-size="30" {}>Big sale today</text>'
     design = svg(text.format('stroke="red" stroke-width="4"') + text.format('fill="white"'))

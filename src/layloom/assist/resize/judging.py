@@ -95,7 +95,7 @@ class Judge:
 
     def _likeness(self, boxes: Floats) -> Traits:
         """To what designers most often do: stretch every box, move it by its centre, or zoom on the middle."""
-        if self._brief.in_deck:
+        if self._brief.in_deck or self._brief.aspects_stated:  # These are habits with loose layers, as Crello has.
             return {}
         centres, halves = (self._boxes[:, 2:] + self._boxes[:, :2]) / 2, (self._boxes[:, 2:] - self._boxes[:, :2]) / 2
         zoom = np.tile(self._change.even / np.array(self._change.stretch), 2)
