@@ -40,3 +40,10 @@ def test_what_lies_beside_the_slide_is_told_once():
 def test_a_break_in_a_column_of_text_is_a_slip():
     column = [WORDS | {"box": [x, y, 400, 50]} for x, y in ((100, 100), (110, 200), (100, 300))]
     assert kinds(*column) == ["misaligned"]
+    nodes = [{"type": "shape", "box": [600 + 80 * (k % 8), 80 + 80 * (k // 8), 50, 50]} for k in range(48)]
+    assert kinds(*column, *nodes) == []
+
+
+@pytest.mark.parametrize(("kind", "found"), [("image", ["overlap"]), ("figure", [])])
+def test_a_label_may_reach_into_the_box_of_a_chart(kind, found):
+    assert kinds({"type": kind, "box": [240, 100, 600, 500]}, WORDS | {"box": [100, 300, 400, 50]}) == found

@@ -22,6 +22,7 @@ _SLIP = (1.0, 12.4)  # Less is rounding; more is an indent.
 _PLAIN_SLIP = (3.5, 8.5)  # Large enough to see, and too small to be meant.
 _NEIGHBOURS = 50
 _ICON = 40  # On a slide, anything smaller is a logo or a node of a diagram.
+_DIAGRAM = 40  # A slide with more things is a diagram, in which many lines come near each other by chance.
 _FOLLOWS = 20  # So close after something, it is placed by that and not by a line.
 
 _POSSIBLE, _EVIDENT = 1, 3  # In points.
@@ -134,7 +135,7 @@ class _Boxes:
 
 def misaligned(scene: Scene) -> Iterator[Finding]:
     layers = [layer for layer in scene.layers if _is_arranged(scene, layer)]
-    if len(layers) < 2:
+    if len(layers) < 2 or (scene.domain == "slide" and len(layers) > _DIAGRAM):
         return
     boxes = _Boxes(scene, layers)
     if not boxes.misses.size:

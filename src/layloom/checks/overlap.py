@@ -180,7 +180,7 @@ def _astride(scene: Scene, layer: Layer, below: list[Layer]) -> Iterator[Finding
     """Text across the edge of the uppermost thing under it."""
     points = layer.points
     for other in reversed(below[-_MAX_LAYERS:]):
-        if not _is_solid(other):
+        if not _is_solid(other) or (scene.domain == "slide" and other.kind == "figure"):  # A chart's box is clear.
             continue
         covered = _covered(scene, other, points)
         share = len(covered) / len(points)
