@@ -8,6 +8,7 @@ import os
 import statistics
 import tempfile
 import time
+import timeit
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +23,7 @@ from layloom.datasets import assets_of, read_dataset, read_whole
 from layloom.document import UNSET, Assets, Element, Page
 from layloom.fields.encoding import COPY, PICTURE
 from layloom.inference.embeddings import Embedder, content_vectors
-from layloom.inference.library import Library, Shelf
+from layloom.inference.library import Library, Shelf, best_first
 from layloom.typography import font_book
 
 CANDIDATES = 20
@@ -109,13 +110,16 @@ def search(options: argparse.Namespace) -> None:
         assert library.pictures.items
         print(f"opening 20,000 cached pictures, once in a process: {time.perf_counter() - started:.1f} s")
         picker = Picker(library, proposer_for("default"), font_book())
-        for mask, only in (("text", "title"), ("image", "photo")):
-            times = []
-            for _ in range(31):
-                started = time.perf_counter()
-                Supply(picker, Assets()).supplied(poster, Request([mask], [only]))
-                times.append(time.perf_counter() - started)
-            print(f"choosing one {mask} from 20,000: median {1000 * statistics.median(times[1:]):.1f} ms")
+        vectors, supply = library.pictures.vectors, Supply(picker, Assets())
+        jobs = {
+            "the search alone": lambda: best_first(vectors @ vectors[0], 24),
+            "choosing one text": lambda: supply.supplied(poster, Request(["text"], ["title"])),
+            "choosing one image": lambda: supply.supplied(poster, Request(["image"], ["photo"])),
+        }
+        for title, job in jobs.items():
+            print(
+                f"{title}, of 20,000: median {1000 * statistics.median(timeit.repeat(job, number=1, repeat=31)):.1f} ms"
+            )
 
 
 def main() -> None:
