@@ -91,7 +91,8 @@ class Delivery:
         design, suffix = api.load(self.source, fonts=self.fonts), self.source.suffix.lower() or ".json"
         if is_imported(design):
             suffix = ".json" if len(design.pages) == 1 or self.page else ".jsonl"
-        orders, done = self._orders(jobs, suffix), []
+        orders = self._orders(jobs, suffix)
+        done: list[list[Design]] = []
         self._note(design.notes)
         with located(file_name(self.source)), progress() as show:
             numbers = [number for number, _ in numbered(design, self.page)]

@@ -32,10 +32,9 @@ def to_pdf(design: Design, fonts: FontBook, *, wireframe: bool = False) -> bytes
         main.write_text("".join(source), encoding="utf-8")
         shelf = _shelf(design, fonts, "".join(characters), Path(folder))
         try:
-            pdf: bytes = typst.compile(main, root=folder, font_paths=shelf, format="pdf", timestamp=0, pdf_tags=False)
+            return typst.compile(main, root=main.parent, font_paths=shelf, format="pdf", timestamp=0, pdf_tags=False)
         except typst.TypstError as error:
             raise InputError(f"it cannot be made into a PDF: {error.message}") from None
-    return pdf
 
 
 def _shelf(design: Design, fonts: FontBook, characters: str, folder: Path) -> typst.Fonts:

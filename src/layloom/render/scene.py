@@ -224,7 +224,7 @@ def _forgiven(label: Element, fonts: FontBook) -> tuple[Element, list[Line]]:
     if not any(spill(label, lines)):
         return label, lines
     if label.text_frame:
-        most = _FRAME_LEEWAY[fonts.knows_widths(label.font)]
+        most = _FRAME_LEEWAY[fonts.knows_widths(label.font or None)]
         smaller = (label.replace(font_size=lines[0].size * (1 - most * step / 2)) for step in (1, 2))
         attempts = [(attempt, set_lines(attempt, fonts)) for attempt in smaller]
     elif font_of(label, fonts).substituted:

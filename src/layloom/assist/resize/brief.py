@@ -10,7 +10,7 @@ import numpy as np
 from layloom.assist.resize.canvases import Insets
 from layloom.assist.resize.change import Change
 from layloom.assist.resize.grouping import drawings, is_backdrop
-from layloom.assist.resize.parts import Part, Placement, Spot, Words, X, Y, clipped, read_parts
+from layloom.assist.resize.parts import Part, Placement, Spot, Words, clipped, read_parts
 from layloom.assist.riders import rigid_groups
 from layloom.assist.textboxes import least_size
 from layloom.document import Assets, Element, InputError, Page, Rect
@@ -118,8 +118,9 @@ class Brief:
                 right, bottom = max(right, self.change.new.width), max(bottom, self.change.new.height)
             return part.filling(Rect(left, top, right - left, bottom - top), self.change.even)
         shown = clipped(part.seen, self.change.old)
-        scale = max(self.change.new[axis] / shown[axis + 2] for axis in (X, Y))
-        return part.scaled(scale, shown, *((self.change.new[axis] - shown[axis + 2] * scale) / 2 for axis in (X, Y)))
+        width, height, _ = self.change.new
+        scale = max(width / shown.width, height / shown.height)
+        return part.scaled(scale, shown, (width - shown.width * scale) / 2, (height - shown.height * scale) / 2)
 
 
 def _is_centred_on(box: Rect, badge: Rect) -> bool:

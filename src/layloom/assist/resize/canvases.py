@@ -81,7 +81,8 @@ class Format:
             return self.shape
         side = min(page.width, page.height)
         width, height = (side * length / min(self.shape[:2]) for length in self.shape[:2])
-        return Canvas(*(length if length == side else tidy_number(length, side) for length in (width, height)))
+        width, height = (length if length == side else tidy_number(length, side) for length in (width, height))
+        return Canvas(width, height)
 
 
 def parse_format(given: str) -> Format:

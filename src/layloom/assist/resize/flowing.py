@@ -39,8 +39,8 @@ def flowed(brief: Brief, base: Setting, fixed: Placement) -> Iterator[tuple[Plac
         before, after = _rooms(brief, fixed | scenery, [part for block in grouping.blocks for part in block.parts()])
         is_titled = any(part.element.kind == "title" for part in brief.furniture)
         for block, turns in reflows(content, change):
-            page = Frame(change.old, block, is_tile=True, sinks=is_titled * (1.0 if block.has_words else 0.05))
-            page = _reserving(page, Insets.between(change.old, before), Insets.between(change.new.rect, after))
+            frame = Frame(change.old, block, is_tile=True, sinks=is_titled * (1.0 if block.has_words else 0.05))
+            page = _reserving(frame, Insets.between(change.old, before), Insets.between(change.new.rect, after))
             for setting in _settings(page, brief, base):
                 placement = dict(scenery)
                 page.place(setting, change.new.rect, 0.5, placement)

@@ -68,7 +68,7 @@ class Grouping:
         crosses &= (sizes > sizes[:, None] / 5) | [part.role != "art" for part in parts]
         is_large = (sizes > _HERO * self._change.old.area) | [sum(part.bleeds) > 1 for part in parts]
         grouped = rigid_groups(self._page)
-        chosen = [parts[k] for k in np.flatnonzero(is_large & crosses.any(axis=1))]
+        chosen = [parts[k] for k in np.flatnonzero(is_large & crosses.any(axis=1)).tolist()]
         return [part for part in chosen if part.stretches and part.element.id not in grouped]
 
     def _holders(self, parts: Sequence[Part]) -> list[Part | None]:
@@ -81,7 +81,7 @@ class Grouping:
         for holder, held in np.argwhere(holds).tolist():
             if parts[holder].element.drawn.form == "free":
                 holds[holder, held] = parts[holder].touches(parts[held])
-        return [parts[np.where(own, sizes, np.inf).argmin()] if own.any() else None for own in holds.T]
+        return [parts[int(np.where(own, sizes, np.inf).argmin())] if own.any() else None for own in holds.T]
 
     def _bonds(self, parts: Sequence[Part]) -> list[set[Part]]:
         """Sets that must keep their arrangement: a rigid group, a line with what it joins, an icon with its label."""
@@ -98,7 +98,7 @@ class Grouping:
                 ends = np.array([grown(Rect(x, y, 0, 0), reach).edges for x, y in _ends(part)])
                 apart = intersection(np.array(grown(part.seen, reach / 9).edges), edges) < part.seen.area / 2 + reach
                 near = intersection(ends[:, None], edges) > 0
-                pointed = {parts[k] for k in np.flatnonzero(near.any(axis=0) & apart & ~near.all(axis=0))}
+                pointed = {parts[k] for k in np.flatnonzero(near.any(axis=0) & apart & ~near.all(axis=0)).tolist()}
                 joined |= pointed if len(pointed) > (part.element.drawn.form != "line") else set()
             if part.role == "text" and part.words and part.words.lines == 1:
                 joined |= {other for other in parts if _shares_line(part, part.words.size, other, self._change)}
@@ -178,7 +178,7 @@ def is_backdrop(part: Part, parts: Sequence[Part], page: Page) -> bool:
     if not all(part.bleeds):
         is_large = clipped(part.seen, page.canvas).area > 0.88 * page.canvas.area
         is_ground = part is parts[0] and len(parts) > 1 and part.element.drawn.form == "free"
-        is_ground = is_large and is_ground and area(part.marks).sum() > 0.97 * part.box.area
+        is_ground = is_large and is_ground and float(area(part.marks).sum()) > 0.97 * part.box.area
         return is_large and (is_ground or part.element.kind in BACKGROUND_KINDS)
     if part.role == "panel" or part.element.kind in BACKGROUND_KINDS or part.element.locked:
         return True
@@ -199,7 +199,7 @@ def drawings(
         is_stroke = np.array([not (change.is_field(p) or p.is_read or p.spans(X) or p.spans(Y)) for p in parts])
         owners = np.array([part.element.id.rpartition(".")[0] for part in parts])
         near = (intersection(edges[:, None], edges) > 0) & (owners[:, None] == owners) & is_stroke & is_stroke[:, None]
-        pairs += map(tuple, np.argwhere(np.triu(near, 1)).tolist())
+        pairs += [(a, b) for a, b in np.argwhere(np.triu(near, 1)).tolist()]
     return [list(block.parts()) for block in _merged([Piece([part]) for part in parts], pairs)]
 
 

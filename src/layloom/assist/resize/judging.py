@@ -125,7 +125,8 @@ class Judge:
         changed = np.where(self._touching, np.abs(layers - self._layers), (layers - self._layers).clip(0))
         for text, art in np.argwhere((layers > 0) & ~self._touching & self._is_text[:, None] & self._is_drawn).tolist():
             ours, theirs = (_marks(self._parts[k], placement[self._parts[k]]) for k in (text, art))
-            shared = intersection(ours[:, None], theirs).sum() / max(min(area(ours).sum(), area(theirs).sum()), 1e-12)
+            smaller = min(float(area(marks).sum()) for marks in (ours, theirs))
+            shared = float(intersection(ours[:, None], theirs).sum()) / max(smaller, 1e-12)
             changed[text, art] = changed[art, text] = min(_ON_PAINT * shared, 1)
         seen = self._solid * self._solid[:, None] * (self._free | self._free[:, None])
         np.fill_diagonal(seen, False)

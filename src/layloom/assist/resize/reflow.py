@@ -125,7 +125,7 @@ def _headed(column: Stack, change: Change) -> Block | None:
         return None
     if (row := _as_row(body, 2, change)) is None:
         return None
-    return replace(column, blocks=[head, row, *foot], gaps=[column.gaps[0], *column.gaps[-1:] * len(foot)])
+    return replace(column, blocks=[head, row, *foot], gaps=[column.gaps[0], *[column.gaps[-1]] * len(foot)])
 
 
 def _best_cut(groups: Sequence[Sequence[Block]], column: Stack, change: Change) -> tuple[int, int] | None:

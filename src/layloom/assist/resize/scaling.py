@@ -23,7 +23,7 @@ def scaled_to_fit(brief: Brief) -> Placement:
     scale = min(change.fit, *(brief.room[side] / bounds[side] for side in (2, 3) if bounds[side] > 0), change.fit)
     corner = []
     for axis in (X, Y):
-        start = (change.new[axis] - change.old[axis + 2] * scale) / 2
+        start = (change.new.rect[axis + 2] - change.old[axis + 2] * scale) / 2
         start = min(start, end(brief.room, axis) - end(bounds, axis) * scale)
         corner.append(max(start, brief.room[axis] - bounds[axis] * scale))
     placement = {part: part.scaled(scale, change.old, *corner) for part in parts}
@@ -52,7 +52,7 @@ def spread(brief: Brief, setting: Setting, *, loose: bool) -> Placement:
 
 def placed_furniture(brief: Brief, setting: Setting, parts: Sequence[Part]) -> Placement:
     """Each box goes by the canvases alone. Its type is as large as the draft's, or as large as fits."""
-    placement = {}
+    placement: Placement = {}
     for part in parts:
         if part.role == "art":
             placement |= brief.change.pinned([part])
@@ -132,12 +132,12 @@ def _put(block: Block, setting: Setting, room: Rect, into: Placement) -> None:
     else:
         piece = block if isinstance(block, Piece) else as_piece([block])
         bleeds = [any(part.bleeds[side] for part in piece.members) for side in range(4)]
-        most = _within_margins(room, setting) if setting.melts else room
-        scale = min([setting.scale, *(most[side] / piece.bounds[side] for side in (2, 3) if piece.bounds[side])])
+        limit = _within_margins(room, setting) if setting.melts else room
+        scale = min([setting.scale, *(limit[side] / piece.bounds[side] for side in (2, 3) if piece.bounds[side])])
         if setting.melts and any(bleeds):
             scale = setting.scale
         elif setting.melts:
-            room = _slid(_sized(room, *(side * scale for side in piece.bounds[2:]), piece.anchor), most)
+            room = _slid(_sized(room, piece.bounds.width * scale, piece.bounds.height * scale, piece.anchor), limit)
         anchor = [0.5 + (bleeds[axis + 2] - bleeds[axis]) / 2 for axis in (X, Y)]
         piece.put(scale, room, (anchor[X] if piece.anchor is None else piece.anchor, anchor[Y]), into)
 

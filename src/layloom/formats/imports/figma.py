@@ -67,7 +67,8 @@ class _Frame:
         box, is_root = _box(node), node is self._frame
         seen = _within(box, clip)
         opacity *= node.get("opacity", 1)
-        children, fill = _visible(node.get("children", ())), _color(node.get("fills", node.get("background", ())))
+        paints: Any = node.get("fills", node.get("background", ()))
+        children, fill = _visible(node.get("children", ())), _color(paints)
         looks: dict[str, Any] = {}
         if node["type"] == "TEXT":
             looks = _text(node) | {"color": fill}

@@ -22,9 +22,9 @@ from layloom.formats.pptx.markup import (
     remove,
     storable,
 )
-from layloom.formats.pptx.pictures import load_picture
 from layloom.formats.pptx.placement import Spot, place
 from layloom.render.palette import CONTROL_KINDS
+from layloom.render.pictures import load_picture
 from layloom.render.scene import Layer, Scene
 from layloom.render.widgets import corner_radius
 

@@ -168,7 +168,7 @@ def _animated(items: list[Item], slide: Sheet, ids: _Ids) -> list[Item]:
     """Text that only builds up by paragraphs is left unmarked, as it takes the place of nothing."""
     effects = (node for node in slide.root.iter(f"{P}cTn") if node.get("presetClass") in ("entr", "exit"))
     targets = (target for effect in effects for target in effect.iter(f"{P}spTgt") if not len(target))
-    names: set[object] = {ids.by_number.get(target.get("spid", "")) for target in targets} - {None}
+    names: set[object] = {name for target in targets if (name := ids.by_number.get(target.get("spid", "")))}
     for place, item in enumerate(items):
         if (element := item.element).id in names or element.parent in names:
             names.add(element.id)

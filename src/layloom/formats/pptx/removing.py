@@ -89,8 +89,8 @@ def _forget(deck: Deck, gone: Sequence[Sheet], kept: Sequence[Sheet]) -> None:
             remove(node)
     titles = {_title(slide) for slide in gone} - {_title(slide) for slide in kept}
     for part in package.linked("", "core-properties"):  # PowerPoint copies the first slide's title here.
-        node = package.xml(part).find("{*}title")
-        remove(node if node is not None and "".join((node.text or "").split()) in titles else None)
+        title = package.xml(part).find("{*}title")
+        remove(title if title is not None and "".join((title.text or "").split()) in titles else None)
 
 
 def _remove_users(root: Node, key: str) -> None:

@@ -105,7 +105,8 @@ class ShapeReader:
     def _text(self, body: Body, look: Look, role: str, spot: Spot) -> dict[str, Any]:
         bullets = [bool(p.bullet.strip()) for p in body.paragraphs if any(run.text.strip() for run in p.runs)]
         kind = "title" if role == "title" else "list" if 3 * sum(bullets) >= len(bullets) else "text"
-        fields = {"type": kind, **type_fields(body, look.room)} | ({"locked": True} if role in MARGINAL_ROLES else {})
+        fields: dict[str, Any] = {"type": kind, **type_fields(body, look.room)}
+        fields |= {"locked": True} if role in MARGINAL_ROLES else {}
         if not look.is_painted:
             return fields
         is_square = max(spot.box[2:]) <= _SQUARE * min(spot.box[2:])

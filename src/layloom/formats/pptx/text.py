@@ -151,7 +151,8 @@ class _Levels(dict[int, Style]):
         self._styles, self._sources = styles, sources
 
     def __missing__(self, level: int) -> Style:
-        self[level] = merged = {}
+        merged: Style = {}
+        self[level] = merged
         for source in self._sources:
             if source is not None and len(source):
                 merged |= source if isinstance(source, dict) else self._styles.level(source, level)
@@ -187,6 +188,7 @@ def _paragraph(node: Node, level: int, runs: Sequence[Run], style: Style, theme:
 
 def _run(node: Node, words: str, style: Style, theme: Theme, scale: float) -> Run:
     paint = style.get("color")
+    color: Color | None
     if style.get("link"):
         color = theme.role("hlink")
     elif paint is None:
