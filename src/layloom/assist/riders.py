@@ -72,7 +72,8 @@ def _attached(line: Element, old: dict[str, Element], new: dict[str, Element]) -
         return line
     left, top, right, bottom = line.rect.edges
     ends = [(left, bottom), (right, top)] if line.drawn.rising else [(left, top), (right, bottom)]
-    pairings = [moves[:2], moves[1::-1]] if len(moves) > 1 else [[moves[0], None], [None, moves[0]]]
+    first, second = moves[0], moves[1] if len(moves) > 1 else None
+    pairings: list[list[tuple[Rect, Rect] | None]] = [[first, second], [second, first]]
     pairing = min(pairings, key=lambda own: sum(_away(end, m[0]) for end, m in zip(ends, own, strict=True) if m))
     (x0, y0), (x1, y1) = sorted(_moved(end, *m) if m else end for end, m in zip(ends, pairing, strict=True))
     box = tuple(round(value, 3) for value in (x0, min(y0, y1), x1 - x0, abs(y1 - y0)))

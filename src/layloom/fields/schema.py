@@ -96,7 +96,8 @@ class Scale(BaseField, frozen=True):
     @cached_property
     def values(self) -> Floats:
         """What each bin decodes to."""
-        return (np.geomspace if self.log else np.linspace)(self.low, self.high, self.bins)
+        span = (self.low, self.high, self.bins)
+        return np.geomspace(*span) if self.log else np.linspace(*span)
 
     def classify(self, values: ArrayLike) -> Tokens:
         held = np.clip(values, self.low, self.high)

@@ -83,7 +83,7 @@ def with_content(schema: Schema, encoder: str, size: int) -> Schema:
 
 def choosing_schema(pages: Sequence[Page]) -> Schema:
     """What the model that chooses content reads besides the embeddings: little, as it learns from few designs."""
-    fields = (
+    fields: tuple[Field, ...] = (
         Label("type", "CUE", (OTHER, *_frequent("type", pages, 1))),
         *(Scale(name, "CUE", 9) for name in ("left", "top", "width", "height")),
         Scale("font_size", "CUE", 13, 0.008, 0.4, log=True),

@@ -138,7 +138,7 @@ def content_vectors(
     """For each Vector field, [all the pages' elements, size] as the network takes them; zeros where there is none."""
     sources = [assets] * len(pages) if isinstance(assets, Assets) else assets
     elements = [(own, element) for own, page in zip(sources, pages, strict=True) for element in page.elements]
-    vectors = {}
+    vectors: dict[str, Floats] = {}
     for field in schema.vectors:
         rows = vectors[field.name] = np.zeros((len(elements), field.size), np.float32)
         seen = {}

@@ -38,7 +38,8 @@ class _Trials:
         dealer, rng = np.random.default_rng([self._seed, epoch]), np.random.default_rng([self._seed, epoch, 1 + place])
         order = np.argsort(self._lengths + 2 * dealer.random(len(self._lengths)))
         batch = np.array_split(order, len(self))[dealer.permutation(len(self))[place]]
-        return _corrupted(Layouts(*(tensor[batch, : self._lengths[batch].max()] for tensor in self._layouts)), rng)
+        rows, longest = torch.from_numpy(batch), int(self._lengths[batch].max())
+        return _corrupted(Layouts(*(tensor[rows, :longest] for tensor in self._layouts)), rng)
 
 
 def _corrupted(layouts: Layouts, rng: np.random.Generator) -> Trial:
