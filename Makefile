@@ -3,29 +3,38 @@ BIN := .venv/bin
 # The folder of data sets that `bench`, `figures` and `weights` read. docs/training.md gives its layout.
 DATA ?= data
 
-.PHONY: demo test bench figures weights
+.PHONY: demo test lint pytest bench figures weights asr-weights
 
 demo: .venv/base
 	$(BIN)/python examples/demo.py demo
 
 test: .venv/dev
+	$(MAKE) --jobs 2 --keep-going --output-sync lint pytest
+
+lint: .venv/dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+pytest: .venv/dev
 	$(BIN)/pytest
 
 bench: .venv/dev
 	$(BIN)/python benchmarks/speed.py $(DATA)/rico
 
 figures: .venv/dev
-	for set in rico crello-v5 stories publaynet; do $(BIN)/layloom evaluate default $(DATA)/$$set || exit; done
+	for set in rico crello-v5 stories publaynet slides; do $(BIN)/layloom evaluate default $(DATA)/$$set --limit 1500 || exit; done
 	for task in some-relations all-relations; do $(BIN)/layloom evaluate default $(DATA)/rico --task $$task || exit; done
 
 weights: .venv/dev
-	$(BIN)/layloom train $(addprefix $(DATA)/,rico publaynet crello-v5 crello stories) \
-		$(addprefix --share ,66 12 14 4 4) --unknown-aspect $(DATA)/crello \
-		--batch-size 256 --steps 20000 -o src/layloom/weights/default
+	$(BIN)/layloom train $(addprefix $(DATA)/,rico publaynet crello-v5 crello stories slides) \
+		$(addprefix --share ,66 8 12 3 3 8) --unknown-aspect $(DATA)/crello --steps 10000 -o build/default
+
+ASR_DATA = $(addprefix $(DATA)/,rico publaynet crello-v5) $(addprefix --share ,74 14 12)
+asr-weights: .venv/dev
+	$(BIN)/layloom train $(ASR_DATA) --recipe asr-graph --steps 8400 -o build/graph
+	$(BIN)/layloom train $(ASR_DATA) --recipe asr --from build/graph --steps 194 -o build/asr
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -35,5 +44,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/dev: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet -e '.[dev]'
+	$(BIN)/pip install --quiet --no-compile -e '.[dev]'
 	touch $@ .venv/base
