@@ -17,6 +17,7 @@ from layloom.training.loop import Budget
 from layloom.training.recipes import RECIPES
 from layloom.training.run import fit
 
+TABLED = [kind for kind in KINDS if kind != "retriever"]  # That predicts only embeddings; see test_content.py.
 # Steps. The first three must also learn which element is which.
 SLOW = {"bert": 200, "bart": 120, "canvasvae": 80, "mlp": 80}
 
@@ -36,7 +37,7 @@ def positions_hidden(corpus, pages):
     return hide(batch, task_mask(corpus.schema, batch, "POS", np.random.default_rng(0)))
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", TABLED)
 def test_each_kind_learns_where_a_type_goes_and_loads_again(kind, menus, tmp_path):
     recipe = replace(RECIPES["expert-pos"], network=tiny(kind), batch_size=8, learning_rate=0.01)
     budget = Budget(SLOW.get(kind, 40))
@@ -48,7 +49,7 @@ def test_each_kind_learns_where_a_type_goes_and_loads_again(kind, menus, tmp_pat
     assert ours["POS"] > trivial["POS"] + 0.1
 
 
-@pytest.mark.parametrize("kind", sorted(KINDS.keys() - {"cvae"}))  # Its loss draws a latent vector.
+@pytest.mark.parametrize("kind", sorted({*TABLED} - {"cvae"}))  # Its loss draws a latent vector.
 def test_padding_changes_no_loss(kind, menus):
     network, corpus = untrained(kind, menus)
     pages = [corpus.lengths.argmin(), corpus.lengths.argmax()]

@@ -32,7 +32,7 @@ class Scene:
 class Weights:
     """In units of IoU with the other draws."""
 
-    collision: float = 0.15
+    collision: float = 0.3
     disorder: float = 0.08
     relation: float = 2.0
     cramped: float = 0.1
