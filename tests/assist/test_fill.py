@@ -174,3 +174,11 @@ def test_a_clash_with_a_lock_is_named_before_any_sampling():
     with pytest.raises(layloom.ConflictError) as error:
         layloom.fill(FLYER, mask="layout", lock="more", relations=["logo below more", "head above go"])
     assert sorted(cause.kind for cause in error.value.causes) == ["lock", "lock", "relation"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_alternatives_that_fit_their_words_come_before_any_that_overflow(seed):
+    poster = Path(layloom.__file__).with_name("server") / "examples" / "poster.json"
+    results = layloom.fill(poster, mask="layout", only=["title"], n=4, seed=seed)
+    spills = [any(finding.kind == "overflow" for finding in layloom.check(result)) for result in results]
+    assert len(spills) == 4 and not spills[0] and spills == sorted(spills)

@@ -9,11 +9,12 @@ from layloom.assist.choosing import Chooser
 from layloom.assist.coloring import decide_colors
 from layloom.assist.following import follow_colors, follow_type, meant_overlaps, spared
 from layloom.assist.opening import Request, open_fields, without_idle_nulls
-from layloom.assist.ranking import best_distinct, faults
+from layloom.assist.ranking import best_distinct, faults, spills
 from layloom.assist.riders import rejoined
 from layloom.assist.settle import settle
 from layloom.assist.textboxes import hug_text, shrink_to_fit, text_columns, with_least_sizes, with_sizes_of
 from layloom.assist.typesetting import decide_content, decide_type
+from layloom.checks import check_page
 from layloom.constraints import Rules, require_feasible
 from layloom.document import Assets, Brand, ConflictError, LayloomError, Page, Relation, SolverTimeoutError
 from layloom.proposers import Draft, Proposer, Task
@@ -39,6 +40,7 @@ def fill_page(page: Page, request: Request, proposer: Proposer, fonts: FontBook,
         brand = Brand(brand.colors or proposer.brand.colors, brand.fonts or proposer.brand.fonts)
 
     finished: list[Draft] = []
+    spilled: list[Draft] = []  # A near copy is a better alternative than one whose words overflow.
     failure: LayloomError | None = None
     drafts = [d._replace(score=d.score - clutter(d.page, task)) for d in calm_drafts(task, proposer, count, rng)]
     for draft in _finalists(drafts, task, _FINALISTS * wanted):
@@ -46,7 +48,7 @@ def fill_page(page: Page, request: Request, proposer: Proposer, fonts: FontBook,
         if len(best) == wanted and draft.score <= best[-1].score:  # Findings only lower a score.
             break
         # The first try keeps close to what is likeliest, and later ones venture more.
-        temperature = min(0.5 + 0.25 * len(finished), 1.0)
+        temperature = min(0.5 + 0.25 * len(finished + spilled), 1.0)
         typed = draft.page.with_elements(map(without_idle_nulls, draft.page.elements))
         chooser, own = Chooser(typed, proposer, brand, temperature, rng), spared(task, draft)
         # Where no box is open, alternatives can differ only by venturing from the house's usual type and colours.
@@ -57,10 +59,13 @@ def fill_page(page: Page, request: Request, proposer: Proposer, fonts: FontBook,
             failure = error
             continue
         strayed = max(clutter(result, task) - clutter(draft.page, task), 0)
-        finished.append(Draft(result, draft.score - strayed - faults(result, own, fonts, assets)))
-    if failure and not finished:
+        findings = check_page(result, fonts, assets)
+        scored = Draft(result, draft.score - strayed - faults(result, findings, own))
+        (spilled if spills(findings, task) else finished).append(scored)
+    best = best_distinct(finished, task, wanted) + best_distinct(spilled, task, wanted)
+    if failure and not best:
         raise failure
-    return [rejoined(draft.page, page) for draft in best_distinct(finished, task, wanted)]
+    return [rejoined(draft.page, page) for draft in best[:wanted]]
 
 
 def _rules(page: Page, held: set[str], request: Request) -> Rules:

@@ -4,23 +4,27 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from layloom.checks import check_page
+from layloom.checks import Finding
 from layloom.constraints import broken
-from layloom.document import Assets, Page
+from layloom.document import Page
 from layloom.document.geometry import Floats, iou
 from layloom.document.kinds import TYPE_FIELDS, UI_FIELDS
 from layloom.proposers import Draft, Task
-from layloom.typography import FontBook
 
 _FINDING_COST = 0.06  # In units of a draft's score, for a finding of full severity.
 _ALIKE = (0.55, 0.8, 0.99)  # The likeness between alternatives that is hoped for, put up with, and a last resort.
 _LOOKS = ("type", "text", *TYPE_FIELDS, "color", "opacity", *UI_FIELDS)
 
 
-def faults(page: Page, task: Task, fonts: FontBook, assets: Assets) -> float:
+def faults(page: Page, findings: Sequence[Finding], task: Task) -> float:
     """What to take off a draft's score for its findings, and for what it failed to keep of the old layout."""
-    severity = sum(finding.severity for finding in check_page(page, fonts, assets))
+    severity = sum(finding.severity for finding in findings)
     return _FINDING_COST * (severity + (len(broken(page.replace(relations=task.keep))) if task.keep else 0))
+
+
+def spills(findings: Sequence[Finding], task: Task) -> bool:
+    """Whether words overflow a box that was decided."""
+    return any(f.kind == "overflow" and not task.page[f.elements[0]].is_placed for f in findings)
 
 
 def best_distinct(drafts: Sequence[Draft], task: Task, count: int) -> list[Draft]:
