@@ -124,21 +124,21 @@ def shuffle(args, pages, rng):
         return language(tokens, cache, remember)
 
     scores, forward = defaultdict(list), {}
-    del network.language  # So that a plain function can stand in for the module.
+    slots = vars(network)  # Through this, a plain function can stand in for the module.
     for page in (page for group in groups for page in group):
-        network.language, read = recording, []
+        slots["language"], read = recording, []
         scores["as trained"].append(iou(page))
         forward[page.id] = meddler.last, read
     for page, other in (pair for group in groups for pair in zip(group, group[1:] + group[:1], strict=True)):
         encoding, tokens = forward[other.id]
-        network.language, meddler.other = language, encoding
+        slots["language"], meddler.other = language, encoding
         scores["another screen's graph features"].append(iou(page))
         meddler.other, theirs = None, iter(tokens)
-        network.language = lambda _, cache, remember, theirs=theirs: language(next(theirs), cache, remember)
+        slots["language"] = lambda _, cache, remember, theirs=theirs: language(next(theirs), cache, remember)
         scores["another screen's tokens, to the language model alone"].append(iou(page))
-        network.language = None
+        slots["language"] = None
         scores["without the language model"].append(iou(page))
-    network.language = language
+    del slots["language"]
     for name, values in scores.items():
         change = np.array(values) - scores["as trained"]
         error = change.std() / np.sqrt(len(change))

@@ -161,5 +161,9 @@ def _answers(
 
 
 def _draw(path: Path, rows: Mapping[str, Sequence[Page]]) -> None:
-    tiles = [[Tile(page, Assets(), name) for page in pages[:_SHEET_PAGES]] for name, pages in rows.items()]
+    def seen(page: Page) -> Page:
+        """The elements were shuffled, so in their own order a background could hide the rest."""
+        return page.with_elements(sorted(page.elements, key=lambda element: (element.is_text, -element.rect.area)))
+
+    tiles = [[Tile(seen(page), Assets(), name) for page in pages[:_SHEET_PAGES]] for name, pages in rows.items()]
     write_bytes(path, contact_sheet(tiles, tile_side=400))
