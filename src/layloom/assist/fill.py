@@ -22,7 +22,8 @@ from layloom.proposers.house import House
 from layloom.proposers.layering import untangling
 from layloom.typography import FontBook
 
-_DRAFTS, _FINALISTS = 8, 3  # For each result that is wanted.
+_DRAFTS, _FINALISTS = 8, 3  # For the first result,
+_MORE_DRAFTS, _MORE_FINALISTS = 6, 2  # and for each further one.
 _SETTLINGS = 2
 _PAIRS = 100_000  # Drafts times elements squared: very large pages get fewer drafts.
 
@@ -33,7 +34,8 @@ def fill_page(page: Page, request: Request, proposer: Proposer, fonts: FontBook,
     rules = _rules(task.page, request.held(page), request)
     require_feasible(rules)  # A clash is the user's to settle, so report it before any sampling.
     rng, wanted = np.random.default_rng(request.seed), request.alternatives
-    count = min(_DRAFTS * wanted, max(_PAIRS // max(len(task.page.elements), 1) ** 2, wanted))
+    count = _DRAFTS + _MORE_DRAFTS * (wanted - 1)
+    count = min(count, max(_PAIRS // max(len(task.page.elements), 1) ** 2, wanted))
 
     brand, in_house = request.brand, isinstance(proposer, House)
     if isinstance(proposer, House):
@@ -43,7 +45,7 @@ def fill_page(page: Page, request: Request, proposer: Proposer, fonts: FontBook,
     spilled: list[Draft] = []  # A near copy is a better alternative than one whose words overflow.
     failure: LayloomError | None = None
     drafts = [d._replace(score=d.score - clutter(d.page, task)) for d in calm_drafts(task, proposer, count, rng)]
-    for draft in _finalists(drafts, task, _FINALISTS * wanted):
+    for draft in _finalists(drafts, task, _FINALISTS + _MORE_FINALISTS * (wanted - 1)):
         best = best_distinct(finished, task, wanted)
         if len(best) == wanted and draft.score <= best[-1].score:  # Findings only lower a score.
             break
