@@ -24,12 +24,13 @@ bench: .venv/dev
 	$(BIN)/python benchmarks/speed.py $(DATA)/rico
 
 figures: .venv/dev
-	for set in rico crello-v5 stories publaynet slides; do $(BIN)/layloom evaluate default $(DATA)/$$set --limit 1500 || exit; done
+	for set in rico crello-v5 stories slides; do $(BIN)/layloom evaluate default $(DATA)/$$set || exit; done
+	$(BIN)/layloom evaluate default $(DATA)/publaynet --limit 1000
 	for task in some-relations all-relations; do $(BIN)/layloom evaluate default $(DATA)/rico --task $$task || exit; done
 
 weights: .venv/dev
 	$(BIN)/layloom train $(addprefix $(DATA)/,rico publaynet crello-v5 crello stories slides) \
-		$(addprefix --share ,66 8 12 3 3 8) --unknown-aspect $(DATA)/crello --steps 10000 -o build/default
+		$(addprefix --share ,66 8 12 3 3 8) --unknown-aspect $(DATA)/crello --steps 11000 -o build/default
 
 ASR_DATA = $(addprefix $(DATA)/,rico publaynet crello-v5) $(addprefix --share ,74 14 12)
 asr-weights: .venv/dev
