@@ -182,3 +182,11 @@ def test_alternatives_that_fit_their_words_come_before_any_that_overflow(seed):
     results = layloom.fill(poster, mask="layout", only=["title"], n=4, seed=seed)
     spills = [any(finding.kind == "overflow" for finding in layloom.check(result)) for result in results]
     assert len(spills) == 4 and not spills[0] and spills == sorted(spills)
+
+
+def test_a_row_of_cards_stays_a_row_and_hides_no_words():
+    for result in layloom.fill(EXAMPLES / "festival.svg", mask="layout", n=3):
+        a, b, c = (result.page[f"{day}-card"].rect for day in ("friday", "saturday", "sunday"))
+        assert a.right <= b.x and b.right <= c.x
+        assert a[1:] == pytest.approx(b[1:], abs=2) and b[1:] == pytest.approx(c[1:], abs=2)
+        assert not [finding for finding in layloom.check(result) if finding.kind == "overlap"]

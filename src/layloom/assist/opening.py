@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from layloom.document.errors import unknown
 from layloom.document.geometry import area, intersection
 from layloom.document.kinds import BACKGROUND_KINDS, PICTURE_KINDS, TYPE_FIELDS, UI_FIELDS
 from layloom.document.page import MAX_ELEMENTS
-from layloom.document.relations import RelationLike, resolve_id
+from layloom.document.relations import RelationKind, RelationLike, resolve_id
 from layloom.document.validate import fresh_id
 from layloom.fields.order import reading_places
 from layloom.proposers import Task
@@ -31,6 +32,8 @@ MASKS = {
 }
 CONTENT_MASKS = ("text", "image")  # `supply` opens these, as only a library can fill them.
 _DECIDABLE = ("text", *TYPE_FIELDS, "color", "opacity", *UI_FIELDS)
+_CARD_SLACK = 0.02  # Of its shorter side.
+_CARD_LINES: tuple[RelationKind, ...] = ("align_left", "align_top")
 _READ_AHEAD = 4  # Each text is tied to this many after it, which orders rows of a few without relating every pair.
 
 
@@ -102,7 +105,10 @@ def open_fields(page: Page, request: Request, assets: Assets) -> Task:
     after = before.with_elements(map(opened, before.elements))
     moved = {a.id for a, b in zip(after.elements, before.elements, strict=True) if b.is_placed and not a.is_placed}
     order = _reading_order(before) if moved else range(len(after.elements))
-    keep: tuple[Relation, ...] = (*_text_order(before, order, moved), *_text_on_shapes(before, moved)) if moved else ()
+    keep: tuple[Relation, ...] = ()
+    if moved:
+        lying = _text_on_shapes(before, moved)
+        keep = (*_text_order(before, order, moved), *lying, *_card_order(before, order, moved, {r.a for r in lying}))
     keep += (*unreadable_pairs(after, keep, assets), *_centred_labels(after))
     return Task(after, order, keep, _aspects(before, after, assets), assets, _tones(before))
 
@@ -161,6 +167,8 @@ def _text_order(page: Page, order: Sequence[int], moved: Collection[str]) -> lis
             a, b = first.rect, second.rect
             if a.bottom - b.y <= min(a.height, b.height) / 2:
                 relations.append(Relation(first.id, "above", second.id))
+                if first.parent and first.parent == second.parent and abs(a.x - b.x) < _CARD_SLACK * a.height:
+                    relations.append(Relation(first.id, "align_left", second.id))
             elif a.right - b.x <= min(a.width, b.width) / 2:
                 relations.append(Relation(first.id, "left_of", second.id))
                 if page.effective_domain != "document":  # Side by side is an order only while they share a row.
@@ -181,6 +189,21 @@ def _text_on_shapes(page: Page, moved: Collection[str]) -> list[Relation]:
             shape = page.elements[int(np.where(under, areas[:i], np.inf).argmin())]
             if text.id in moved or shape.id in moved:
                 relations.append(Relation(shape.id, "contains", text.id))
+    return relations
+
+
+def _card_order(page: Page, order: Sequence[int], moved: Collection[str], names: Collection[str]) -> list[Relation]:
+    """Shapes that carry words stay clear of each other, and those of one size stay a row or a column of one size."""
+    cards = [e for i in order if (e := page.elements[i]).id in names and e.id in moved and not e.rotation]
+    relations = []
+    for place, first in enumerate(cards):
+        for second in cards[place + 1 : place + 1 + _READ_AHEAD]:
+            a, b = first.rect, second.rect
+            kinds: list[RelationKind] = ["above"] if a.bottom <= b.y else ["left_of"] if a.right <= b.x else []
+            level = np.isclose(a, b, rtol=0, atol=_CARD_SLACK * min(a.width, a.height))
+            if kinds and level[2:].all():
+                kinds += ["same_width", "same_height", *compress(_CARD_LINES, level)]
+            relations += [Relation(first.id, kind, second.id) for kind in kinds]
     return relations
 
 

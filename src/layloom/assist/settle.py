@@ -97,7 +97,14 @@ def _breathing_room(draft: Page, spacing: Spacing, rules: Rules) -> Rows:
         both = np.minimum(sizes[first], sizes[second])
         room = np.where(both > 0, both / 3, np.minimum(np.maximum(sizes[first], sizes[second]) * 0.7, _TEXT_GAP))
         buttons = button_labels(rules.page)
-        is_read = (sizes > 0) | [e.kind in DOCUMENT_KINDS or e.id in buttons for e in draft.elements]
+        parents = {e.parent for e in draft.elements if e.is_text}
+        is_card = np.array([e.kind == "shape" and e.id in parents for e in draft.elements])
+        room = np.where(is_card[first] & is_card[second], _TEXT_GAP, room)
+        is_read = (
+            (sizes > 0)
+            | (is_card & (is_card.sum() > 1))
+            | [e.kind in DOCUMENT_KINDS or e.id in buttons for e in draft.elements]
+        )
         boxes, edge = np.nonzero(is_read[:, None] & ~rules.fixed[:-1])
         terms = [(4 * boxes + edge, np.where(edge < 2, -1, 1))]
         rim = at_most(terms, (edge >= 2) - _TEXT_MARGIN * shares[edge], _BREATHING_COST)

@@ -13,8 +13,7 @@ from layloom.document.geometry import Floats
 from layloom.fields.graph import Matrix
 from layloom.fields.graph_nodes import Nodes, Types, network_inputs
 from layloom.fields.order import Ints
-from layloom.formats.documents import parse_json
-from layloom.inference.config import CONFIG
+from layloom.inference.config import CONFIG, parse_config
 from layloom.inference.folders import GRAPH, is_asr
 
 VERSION = 1
@@ -74,13 +73,7 @@ def read_config(folder: Path) -> AsrConfig:
     with located(folder):
         if not (is_asr(folder) and (folder / CONFIG).is_file()):
             raise InputError("not an ASR model folder; the shipped one is called 'asr'")
-        data = parse_json((folder / CONFIG).read_bytes())
-        if isinstance(data, dict) and data.get("version") != VERSION:
-            raise InputError(f"model version {data.get('version')!r} is not one that this Layloom reads ({VERSION})")
-        try:
-            return msgspec.convert(data, AsrConfig)
-        except msgspec.ValidationError as error:
-            raise InputError(f"{CONFIG}: {error}") from None
+        return parse_config(folder, AsrConfig, VERSION)
 
 
 class GraphModel:

@@ -43,10 +43,14 @@ def read_config(folder: Path) -> ModelConfig:
     with located(folder):
         if not (folder / CONFIG).is_file():
             raise InputError(f"not a model folder, as it has no {CONFIG}; the shipped model is called 'default'")
-        data = parse_json((folder / CONFIG).read_bytes())
-        if isinstance(data, dict) and data.get("version") != VERSION:
-            raise InputError(f"model version {data.get('version')!r} is not one that this Layloom reads ({VERSION})")
-        try:
-            return msgspec.convert(data, ModelConfig)
-        except msgspec.ValidationError as error:
-            raise InputError(f"{CONFIG}: {error}") from None
+        return parse_config(folder, ModelConfig, VERSION)
+
+
+def parse_config[T](folder: Path, kind: type[T], version: int) -> T:
+    data = parse_json((folder / CONFIG).read_bytes())
+    if isinstance(data, dict) and data.get("version") != version:
+        raise InputError(f"model version {data.get('version')!r} is not one that this Layloom reads ({version})")
+    try:
+        return msgspec.convert(data, kind)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{CONFIG}: {error}") from None
