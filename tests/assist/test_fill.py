@@ -190,3 +190,12 @@ def test_a_row_of_cards_stays_a_row_and_hides_no_words():
         assert a.right <= b.x and b.right <= c.x
         assert a[1:] == pytest.approx(b[1:], abs=2) and b[1:] == pytest.approx(c[1:], abs=2)
         assert not [finding for finding in layloom.check(result) if finding.kind == "overlap"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_words_do_not_run_across_a_fixed_rule(seed):
+    rules = [{"id": f"rule{y}", "type": "shape", "box": [60, y, 1160, 0], "color": "#000"} for y in (120, 360)]
+    words = {"id": "words", "type": "list", "text": "One\nTwo\nThree", "font_size": 32}
+    page = {"domain": "slide", "width": 1280, "height": 720, "elements": [*rules, words]}
+    box = layloom.fill(page, seed=seed)[0].page["words"].rect
+    assert not any(box.y + 1 < y < box.bottom - 1 for y in (120, 360))

@@ -21,17 +21,18 @@ _UNEVEN = 0.6  # Two gaps that differ by less than this share of an item were me
 
 def repeat_wishes(layout: Floats, rules: Rules, cost: float) -> Rows:
     kinds = defaultdict(list)
+    cards = {element.parent for element in rules.page.elements if element.is_text}
     for index, element in enumerate(rules.page.elements):
-        if element.kind not in _SIZED_BY_CONTENT:
+        if element.kind not in _SIZED_BY_CONTENT or (element.kind == "shape" and element.id in cards):
             kinds[element.kind].append(index)
     rows = []
-    for members in kinds.values():
+    for kind, members in kinds.items():
         for axis in (0, 1) if len(members) > 1 and rules.decided[members].any() else ():
             for run in _runs(layout, members, axis):
                 start, end, across = 4 * run + axis, 4 * run + axis + 2, 4 * run + 1 - axis
                 rows += [at_most([(side[1:], 1), (side[:-1], -1)], 0, cost) for side in (across, across + 2)]
                 rows.append(at_most([(end[1:], 1), (start[1:], -1), (end[:-1], -1), (start[:-1], 1)], 0, cost))
-                even = _evenly_meant(layout, run, axis)
+                even = _evenly_meant(layout, run, axis) | (kind == "shape")
                 terms = [(start[2:], 1), (end[1:-1], -1), (start[1:-1], -1), (end[:-2], 1)]
                 rows.append(at_most(terms, 0, cost).only(even))
     return join(rows).both_ways()

@@ -13,6 +13,7 @@ from layloom.proposers import Task
 _HOLDERS = CONTAINER_KINDS | PICTURE_KINDS | BACKGROUND_KINDS | {"shape", "video"}
 _SIDES: tuple[RelationKind, ...] = ("left_of", "above")
 _TOUCHING, _MOSTLY = 0.01, 0.6  # Shares of the smaller box.
+_HAIR = 0.001  # Of the canvas.
 _LABEL_LENGTH = 20
 
 
@@ -57,11 +58,13 @@ def untangling(draft: Page, task: Task) -> tuple[Relation, ...]:
     if len(draft.elements) < 2:
         return ()
     may_hold, may_cross = layering(draft, task)
+    decided = np.array([not element.is_placed for element in task.page.elements])
     edges, ids = draft.edges(), draft.ids
+    # A fixed rule has no area, yet words must not run across it.
+    edges = edges + np.tile((edges[:, 2:] - edges[:, :2] < _HAIR) & ~decided[:, None], 2) * [0, 0, _HAIR, _HAIR]
     areas = np.maximum(area(edges), 1e-12)
     inside = intersection(edges[:, None], edges) / areas  # [outer, inner]
     rank = np.argsort(np.argsort(-areas, kind="stable"))
-    decided = np.array([not element.is_placed for element in task.page.elements])
     upright = np.array([not element.is_turned for element in draft.elements])
     pairs = (rank[:, None] < rank) & (decided[:, None] | decided) & upright[:, None] & upright & ~may_cross
     entering = pairs & may_hold & (inside > _MOSTLY)
