@@ -120,7 +120,7 @@ def test_a_rico_screen_reads_from_its_annotation_or_its_hierarchy(read):
         (DUMP[:200], "in.xml", "malformed XML"),
         ("<svg/>", "in.xml", "uiautomator dump"),
         ("<hierarchy><node bounds='[0,0]'/></hierarchy>", "in.xml", "not a uiautomator dump"),
-        ("<hierarchy>" + "<node bounds='[0,0][9,9]'>" * 5000, "in.xml", "malformed XML"),
+        ("<hierarchy>" + "<node bounds='[0,0][9,9]'>" * 5000, "in.xml", "nested more than 200 deep"),
     ],
 )
 def test_a_bad_import_names_the_file_and_the_cause(read, content, name, cause):

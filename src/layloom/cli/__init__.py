@@ -22,8 +22,16 @@ for command in (*changing.COMMANDS, *looking.COMMANDS, serving.serve, training.t
 
 
 class _Notes(logging.Handler):
+    """Says each thing once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        say(f"note: {record.getMessage()}", aside=True)
+        if (note := record.getMessage()) not in self._said:
+            self._said.add(note)
+            say(f"note: {note}", aside=True)
 
 
 def main() -> None:
@@ -33,4 +41,7 @@ def main() -> None:
         app(prog_name="layloom")
     except LayloomError as error:
         fail(error)
+        sys.exit(2)
+    except MemoryError:
+        fail(LayloomError("there is not enough memory for this job"))
         sys.exit(2)

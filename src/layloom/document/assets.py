@@ -1,5 +1,6 @@
 """The pictures that a design refers to."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,6 +9,9 @@ from typing import TYPE_CHECKING, Protocol
 if TYPE_CHECKING:
     from layloom.document.page import Page
     from layloom.render.lettering import Typesetter
+
+MAX_PICTURE_BYTES = 256 * 2**20
+_log = logging.getLogger(__name__)
 
 
 class Artwork(Protocol):
@@ -46,4 +50,7 @@ class Assets:
         if name in self.embedded:
             return self.embedded[name]
         path = self.path(name)
+        if path and path.stat().st_size > MAX_PICTURE_BYTES:
+            _log.warning("the picture %r is over the limit of %d MB, so it is not read", name, MAX_PICTURE_BYTES >> 20)
+            return None
         return path.read_bytes() if path else None

@@ -1,13 +1,16 @@
 """Relations as people write them. `layloom.constraints` gives them their geometry."""
 
+import re
 import shlex
 from collections.abc import Collection, Iterable, Sequence
 from typing import Literal, NamedTuple, cast, get_args
 
 from layloom.document.errors import InputError, located, unknown
 from layloom.document.kinds import snake_case
+from layloom.document.limits import require_at_most
 
 CANVAS = "canvas"
+_LONGEST = 10_000  # Characters.
 
 RelationKind = Literal[
     "above",
@@ -88,8 +91,9 @@ def _parse(item: RelationLike, names: Collection[str]) -> Relation:
 
 
 def _split(line: str) -> list[str]:
+    require_at_most(len(line), _LONGEST, "characters")
     try:
-        words = shlex.split(line)
+        words = shlex.split(line) if re.search(r"""['"\\]""", line) else line.split()
     except ValueError:
         raise InputError("a quotation mark is not closed") from None
     # Both ids and relations may hold spaces: look for the longest run of words that is a relation.

@@ -9,7 +9,8 @@ import msgspec
 
 from layloom.document.color import parse_color
 from layloom.document.errors import InputError, located
-from layloom.document.page import MAX_ELEMENTS, MAX_RELATIONS, VERSION, Element, Page
+from layloom.document.limits import require_shallow
+from layloom.document.page import MAX_ELEMENTS, MAX_RELATIONS, MAX_TEXT, VERSION, Element, Page
 from layloom.document.relations import CANVAS, parse_relations
 
 _KEYS = {cls: frozenset(cls.__struct_fields__) - {"extra"} for cls in (Element, Page)}
@@ -81,8 +82,13 @@ def _convert[S: (Element, Page)](data: Mapping[str, Any], cls: type[S]) -> S:
     for key, value in extra.items():
         try:
             json.dumps(value, allow_nan=False)
-        except ValueError, TypeError, RecursionError:
+        except ValueError, TypeError:
             raise InputError(f"{key}: holds NaN or another value that JSON cannot store") from None
+        except RecursionError:
+            pass  # Refused below.
+        if isinstance(value, dict | list | tuple):
+            with located(key):
+                require_shallow(value)
     try:
         return msgspec.convert(known | {"extra": extra}, cls)
     except msgspec.ValidationError as error:
@@ -93,6 +99,8 @@ def _convert[S: (Element, Page)](data: Mapping[str, Any], cls: type[S]) -> S:
         value = known[re.split(r"\W", path)[0]]
         if re.search(r"\b(nan|inf)\b", repr(value)) and not isinstance(value, str):
             cause = "NaN and infinity are not allowed"
+        elif isinstance(value, str) and len(value) > MAX_TEXT:
+            raise InputError(f"{path}: {len(value):,} characters is over the limit of {MAX_TEXT:,}") from None
         raise InputError(f"{path}: {cause} (it is {value!r:.80})") from None
 
 

@@ -1,6 +1,7 @@
 """Loading and saving designs, in the format that a file's extension names."""
 
 import filecmp
+import shutil
 from collections.abc import Iterable
 from dataclasses import replace
 from importlib import import_module
@@ -9,7 +10,7 @@ from pathlib import Path
 from layloom.document import Assets, Design, InputError, Page, Source, located, page_from_dict, page_to_dict
 from layloom.formats import imports, listing
 from layloom.formats.documents import LINES_SUFFIXES, MAX_BYTES, is_lines, json_line, page_json, parse_json, read_pages
-from layloom.formats.files import STANDARD_STREAM, file_name, read_at_most, reading, write_bytes
+from layloom.formats.files import STANDARD_STREAM, file_name, read_at_most, reading, write_bytes, writing
 from layloom.render import Tile, contact_sheet, flow, to_png, to_svg
 from layloom.typography import FontBook
 
@@ -18,7 +19,7 @@ _DOCUMENTS = (".json", *LINES_SUFFIXES)
 _PATCHED = {".svg": "layloom.formats.svg", ".pptx": "layloom.formats.pptx"}
 READABLE = (*_DOCUMENTS, *_PATCHED, ".xml")
 _WRITTEN = (*_DOCUMENTS, *_PATCHED, ".png", ".pdf")
-_MAX_FILE = 2**30  # Each reader has tighter limits of its own.
+_MAX_FILES = {".svg": 128 * 2**20, ".pptx": 2**30}
 
 
 def load(path: Path, fonts: FontBook) -> Design:
@@ -27,8 +28,7 @@ def load(path: Path, fonts: FontBook) -> Design:
         return Design(tuple(read_pages(path)), assets)
     with located(file_name(path)), reading(path) as stream:
         suffix = _format(path, READABLE, "read")
-        limit = _MAX_FILE if suffix in _PATCHED else MAX_BYTES
-        source = Source(path, read_at_most(stream, limit))
+        source = Source(path, read_at_most(stream, _MAX_FILES.get(suffix, MAX_BYTES)))
         if suffix in _PATCHED:
             return import_module(_PATCHED[suffix]).read(source, fonts)
         if suffix == ".xml":
@@ -103,8 +103,11 @@ def _carry(names: Iterable[str], assets: Assets, document: Path) -> None:
         target = (folder / name.replace("\\", "/")).resolve()
         if target == source or not target.is_relative_to(folder):
             continue
-        if not target.exists():
-            write_bytes(target, assets.read(name) or b"")
+        if not target.exists() and source and name not in assets.embedded:
+            with located(source), reading(source) as picture, writing(target) as copy:
+                shutil.copyfileobj(picture, copy)
+        elif not target.exists():
+            write_bytes(target, assets.embedded[name])
         elif not (filecmp.cmp(source, target) if source else target.read_bytes() == assets.read(name)):
             raise InputError(f"{target} is not the picture that this design uses; move it, or save to another folder")
 

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any, cast
 
 from layloom.document import InputError, Page, located, page_from_dict, page_to_dict
+from layloom.document.limits import require_at_most, too_deep
 from layloom.formats.files import reading
 
 MAX_BYTES = 64 * 2**20  # Of one document; JSON Lines may have any number.
+_MAX_VALUES = 5_000_000  # Each takes up to 100 bytes of memory, for two of text.
 LINES_SUFFIXES = (".jsonl", ".ndjson")
 
 
@@ -18,6 +20,9 @@ def is_lines(path: Path) -> bool:
 
 
 def parse_json(data: bytes | str) -> Any:
+    if len(data) > _MAX_VALUES:
+        text = data.encode(errors="replace") if isinstance(data, str) else data
+        require_at_most(sum(map(text.count, b",[{")), _MAX_VALUES, "values")
     try:
         return json.loads(data)
     except json.JSONDecodeError as error:
@@ -29,7 +34,7 @@ def parse_json(data: bytes | str) -> Any:
     except UnicodeDecodeError:
         raise InputError("it is not text in UTF-8 or UTF-16") from None
     except RecursionError:
-        raise InputError("the JSON is nested too deeply") from None
+        raise too_deep() from None
     except ValueError:
         raise InputError("malformed JSON: a number is too long") from None
 

@@ -1,5 +1,6 @@
 """Opening files with errors that a person can act on, and writing them whole or not at all."""
 
+import io
 import os
 import shutil
 import sys
@@ -11,6 +12,7 @@ from typing import BinaryIO
 from layloom.document import InputError
 
 STANDARD_STREAM = Path("-")
+_BLOCK = 2**20
 
 
 def file_name(path: Path) -> str:
@@ -32,9 +34,13 @@ def reading(path: Path) -> Iterator[BinaryIO]:
 
 def read_at_most(stream: BinaryIO, limit: int) -> bytes:
     # A file is refused by its size, unread. Only a pipe has to be read to find out.
-    if (stream.seekable() and os.fstat(stream.fileno()).st_size > limit) or len(data := stream.read(limit + 1)) > limit:
+    size, data = os.fstat(stream.fileno()).st_size if stream.seekable() else 0, io.BytesIO()
+    while size <= limit and (block := stream.read(_BLOCK)):  # One read would first reserve the whole limit.
+        data.write(block)
+        size = max(size, data.tell())
+    if size > limit:
         raise InputError(f"it is over the limit of {limit >> 20:,} MB")
-    return data
+    return data.getvalue()
 
 
 @contextmanager

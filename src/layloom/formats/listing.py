@@ -12,6 +12,8 @@ from layloom.document import InputError, Page, Relation, located, page_from_dict
 from layloom.document.categories import CATEGORIES, category
 from layloom.document.errors import unknown
 from layloom.document.kinds import snake_case
+from layloom.document.limits import require_at_most
+from layloom.document.page import MAX_ELEMENTS
 from layloom.formats.documents import parse_json
 
 _LISTS = {"Top": "above", "Left": "left_of", "Parallel": "parallel", "Contain": "contains"}
@@ -57,6 +59,7 @@ def listing_page(data: bytes) -> Page:
     if not text.lstrip().startswith("["):
         text = "[" + _STRING_OR_SEAM.sub(lambda match: match[1] or match[0] + ",", text) + "]"
     listed = parse_json(text)
+    require_at_most(len(listed), MAX_ELEMENTS, "elements")
     if not all(isinstance(node, dict) for node in listed):
         raise InputError("each node of a listing must be an object")
     nodes = [{key.capitalize(): value for key, value in node.items()} for node in listed]

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import logging
 import re
 import threading
 import warnings
@@ -23,6 +24,7 @@ _PORTABLE = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg"}
 _MAX_SVG_DEPTH = 100
 SWATCH_SIDE = 64
 _MAX_SWATCHES = 256
+_log = logging.getLogger(__name__)
 
 
 class Swatch(NamedTuple):
@@ -134,12 +136,17 @@ def load_picture(assets: Assets, name: str, side: int) -> Image | None:
             picture: Image.Image = Image.open(io.BytesIO(data), formats=_FORMATS)
             picture.draft(None, (side, side))
             if picture.width * picture.height > MAX_PICTURE_PIXELS:
-                return None
-            picture = ImageOps.exif_transpose(picture)
+                raise Image.DecompressionBombError
+            ImageOps.exif_transpose(picture, in_place=True)
             if picture.mode.startswith("I;16"):  # Pillow would clip these, not scale them.
                 picture = picture.convert("I").point(lambda level: level / 257)
-            return picture.convert("RGBA" if picture.has_transparency_data else "RGB")
-    except (*_UNREADABLE, Image.DecompressionBombError):
+            mode = "RGBA" if picture.has_transparency_data else "RGB"
+            picture.load()
+            return picture if picture.mode == mode else picture.convert(mode)
+    except Image.DecompressionBombError:
+        _log.warning("a picture is over the limit of %d megapixels, so it is not drawn", MAX_PICTURE_PIXELS // 10**6)
+        return None
+    except _UNREADABLE:
         return None
 
 

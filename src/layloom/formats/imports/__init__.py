@@ -5,7 +5,10 @@ from contextlib import contextmanager
 from typing import Any
 
 from layloom.document import InputError, Page
+from layloom.document.limits import MAX_DEPTH, require_shallow, too_deep
 from layloom.formats.imports import android, figma, rico
+
+_LEVELS = 2 * MAX_DEPTH  # A layer is an object, in a list.
 
 
 def json_pages(data: Any, name: str) -> tuple[Page, ...]:
@@ -14,9 +17,11 @@ def json_pages(data: Any, name: str) -> tuple[Page, ...]:
         return ()
     if data.keys() & {"document", "nodes", "absoluteBoundingBox"}:
         with _expecting("a Figma file as its REST API gives it"):
+            require_shallow(data, _LEVELS)
             return figma.pages(data)
     if data.keys() & {"activity", "bounds"}:
         with _expecting("a RICO screen"):
+            require_shallow(data, _LEVELS)
             return (rico.hierarchy_page(data, name) if "activity" in data else rico.screen_page(data, name),)
     return ()
 
@@ -35,4 +40,4 @@ def _expecting(what: str) -> Iterator[None]:
     except TypeError, ValueError, IndexError, AttributeError, ArithmeticError:
         raise InputError(f"it is not {what}: a value is of the wrong kind") from None
     except RecursionError:
-        raise InputError("it is nested too deeply") from None
+        raise too_deep() from None

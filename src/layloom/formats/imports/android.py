@@ -33,6 +33,7 @@ _CLASSES = {
 }
 _LISTS = ("ListView", "RecyclerView", "GridView")
 _WORDED = ("text", "text_button", "input", "checkbox", "radio_button", "list_item")
+_MAX_NODES = 20_000
 _ICON_SIDE = 0.16  # Of the screen's shorter side.
 
 
@@ -51,11 +52,14 @@ def dump_page(data: bytes, name: str) -> Page:
     """What `adb shell uiautomator dump` writes, or Appium's page source."""
     from lxml import etree
 
+    from layloom.formats.trees import parse_tree, require_few_nodes
+
+    require_few_nodes([data], _MAX_NODES, 40 * _MAX_NODES)
     # It is always UTF-8 on the device, but a shell may save it again. Sent to a terminal, a line follows it.
     text = re.sub(r"UI hierchary dumped to: \S+\s*$", "", data.decode(json.detect_encoding(data)))
     parser = etree.XMLParser(encoding="utf-8", resolve_entities=False, load_dtd=False)
     try:
-        root = etree.fromstring(text.lstrip().encode(), parser)
+        root = parse_tree(text.lstrip().encode(), parser)
     except etree.XMLSyntaxError as error:
         raise InputError(f"malformed XML: {error.msg}") from None
     if root.tag != "hierarchy":

@@ -4,6 +4,8 @@ from typing import Any
 
 from layloom.document import Page, page_from_dict
 from layloom.document.kinds import snake_case
+from layloom.document.limits import require_at_most
+from layloom.document.page import MAX_ELEMENTS
 from layloom.formats.imports.android import View, views_page
 
 WIDTH, HEIGHT = 1440, 2560  # Of every screen's bounds, whatever its root says.
@@ -20,6 +22,7 @@ def screen_page(root: dict[str, Any], name: str, every_node: bool = False) -> Pa
             element = {"id": f"e{len(elements)}", "type": snake_case(node.get("componentLabel", "root"))}
             element |= {ours: node[theirs] for theirs, ours in _ATTRIBUTES.items() if node.get(theirs) is not None}
             elements.append(element | {"box": [left, top, max(right - left, 0), max(bottom - top, 0)]})
+            require_at_most(len(elements), MAX_ELEMENTS, "elements")
             if parent:
                 elements[-1]["parent"] = parent
             parent = element["id"]

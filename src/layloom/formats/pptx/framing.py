@@ -6,6 +6,7 @@ from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
 from layloom.document.details import Align, Cell, TextFrame, TextLine, TextRun
+from layloom.document.limits import require_at_most
 from layloom.document.page import MAX_TEXT
 from layloom.formats.pptx.deck import Sheet
 from layloom.formats.pptx.markup import A, Node, is_on, number
@@ -130,8 +131,10 @@ def hex_of(run: Run) -> str | None:
 
 
 def _fields(rows: Sequence[Row], voice: Voice, frame: TextFrame) -> dict[str, Any]:
+    text = "\n".join(row.text for row in rows)
+    require_at_most(len(text), MAX_TEXT, "characters in one text")
     return {
-        "text": "\n".join(row.text for row in rows)[:MAX_TEXT],
+        "text": text,
         **({"font": voice.font} if voice.font else {}),
         "font_size": plain(voice.size),
         "font_weight": 700 if voice.bold else 400,

@@ -12,20 +12,24 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from layloom.document import InputError
+from layloom.document import InputError, located
+from layloom.document.limits import require_at_most
 from layloom.document.validate import fresh_id
 from layloom.formats.pptx.markup import Node, R, remove
+from layloom.formats.trees import parse_tree, require_few_nodes
 
 MAX_EXPANDED = 2 * 2**30
 ALWAYS_ALLOWED = 256 * 2**20
 MAX_RATIO = 20  # Pictures and video hardly compress, so only an archive that is made to harm comes near this.
 MAX_XML = 64 * 2**20
 MAX_PARTS = 50_000
+MAX_NODES = 5_000_000
 
 _TYPES_PART = "[Content_Types].xml"
 _TYPES = "{http://schemas.openxmlformats.org/package/2006/content-types}"
 _RELATIONSHIPS = "http://schemas.openxmlformats.org/package/2006/relationships"
 _COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1")
+_DIRECTORY_ENTRY, _ZIP64_END = b"PK\x01\x02", b"PK\x06\x06"  # An archive of over 65,535 parts has the second.
 _SIGNATURES = {b"%PDF": "a PDF", b"\x89PNG": "a PNG picture", b"\xff\xd8": "a JPEG picture", b"<": "XML", b"{": "JSON"}
 _PACKED = (".png", ".jpg", ".jpeg", ".gif", ".mp4", ".m4v", ".mov", ".mp3", ".m4a", ".xlsx")
 _EPOCH = (1980, 1, 1, 0, 0, 0)
@@ -47,6 +51,10 @@ class Package:
         self._trees: dict[str, Node] = {}
         self._digests: dict[str, bytes] = {}  # Of each tree as it was read.
         self._added: dict[str, bytes] = {}
+        sizes = {name: entry.file_size for name, entry in self._entries.items() if name.endswith((".xml", ".rels"))}
+        if sum(sizes.values()) > len("<a/>") * MAX_NODES:  # Less could not hold too many.
+            texts = (self.read(name) for name, size in sizes.items() if size <= MAX_XML)
+            require_few_nodes(texts, MAX_NODES, 2 * MAX_NODES)
 
     def __contains__(self, name: str) -> bool:
         return name.lower() in self._entries or name in self._added
@@ -170,7 +178,8 @@ def _text(root: Node) -> bytes:
 
 def _parsed(name: str, data: bytes) -> Node:
     try:
-        root = etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True))
+        with located(f"the part {name}"):
+            root = parse_tree(data, etree.XMLParser(resolve_entities=False, no_network=True))
     except etree.XMLSyntaxError as error:
         raise InputError(f"it is damaged: the part {name} cannot be parsed: {error.msg}") from None
     if root.getroottree().docinfo.doctype:
@@ -187,11 +196,12 @@ def _opened(data: bytes) -> zipfile.ZipFile:
         start = data[:256].lstrip(b"\xef\xbb\xbf \t\r\n")
         known = next((f", but {what}" for mark, what in _SIGNATURES.items() if start.startswith(mark)), "")
         raise InputError(f"it is not a PowerPoint file{known or ': it is no zip archive'}" if data else "it is empty")
+    if _ZIP64_END in data[-(2**17) :]:  # Listing a great many parts would take seconds.
+        require_at_most(data.count(_DIRECTORY_ENTRY), MAX_PARTS, "parts")
     with _undamaged("its zip archive is truncated or corrupt"):
         archive = zipfile.ZipFile(io.BytesIO(data))
     entries = archive.infolist()
-    if len(entries) > MAX_PARTS:
-        raise InputError(f"its {len(entries):,} parts are over the limit of {MAX_PARTS:,}")
+    require_at_most(len(entries), MAX_PARTS, "parts")
     if any(entry.flag_bits & 1 for entry in entries):
         raise InputError("its zip archive is encrypted")
     if any(entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries):

@@ -7,6 +7,8 @@ from urllib.parse import unquote
 from lxml import etree
 
 from layloom.document import InputError
+from layloom.document.limits import MAX_DEPTH, too_deep
+from layloom.formats.trees import parse_tree, require_few_nodes
 
 type Node = etree._Element
 
@@ -15,9 +17,7 @@ XLINK_HREF = "{http://www.w3.org/1999/xlink}href"
 XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 INKSCAPE = "{http://www.inkscape.org/namespaces/inkscape}"
 
-MAX_BYTES = 128 * 2**20
 MAX_NODES = 200_000
-MAX_DEPTH = 200
 
 _LOCAL_URL = re.compile(r"""url\(\s*['"]?#([^'")]+)['"]?\s*\)""")
 _DRAWN_AGAIN = frozenset({"clipPath", "mask", "pattern", "marker", "filter"})
@@ -32,17 +32,16 @@ _OTHER_FILES = {
 
 
 def parse(data: bytes) -> Node:
-    if len(data) > MAX_BYTES:
-        raise InputError(f"it is over the limit of {MAX_BYTES >> 20} MB")
     if not (data := data.lstrip()):
         raise InputError("it is empty")
     for start, what in _OTHER_FILES.items():
         if data.startswith(start):
             raise InputError(f"it is {what}")
+    require_few_nodes([data], MAX_NODES, 10 * MAX_NODES)
     # Illustrator spells its namespaces as internal entities, and an embedded photo is one huge attribute.
     parser = etree.XMLParser(resolve_entities="internal", no_network=True, huge_tree=True, strip_cdata=False)
     try:
-        root = etree.fromstring(data, parser)
+        root = parse_tree(data, parser)
     except etree.XMLSyntaxError as error:
         raise InputError(_cause(error)) from None
     if tag_of(root) != "svg":
@@ -138,7 +137,7 @@ def require_bounded(root: Node, ruled: Mapping[Node, Sequence[str]]) -> None:
                     require_count(count)
             known[node] = count, height
         if node not in known or depth + known[node][1] - 1 > MAX_DEPTH:
-            raise InputError(f"it is nested more than {MAX_DEPTH} deep")
+            raise too_deep()
         return known[node]
 
     extent(root, 1)
@@ -148,7 +147,5 @@ def _cause(error: etree.XMLSyntaxError) -> str:
     message = error.msg.partition(", line ")[0].strip()[:200]
     if "amplification" in message or "entity reference loop" in message or "entity nesting" in message:
         return "its entities expand without bound"
-    if "Excessive depth" in message:
-        return f"it is nested more than {MAX_DEPTH} deep"
     hint = " (external entities are never read)" if message.startswith("Entity") else ""
     return f"it is cut short or malformed at line {error.lineno}: {message}{hint}"

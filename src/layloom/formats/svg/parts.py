@@ -9,7 +9,8 @@ from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
 from layloom.document import Assets, InputError, Rect
-from layloom.document.page import MAX_LENGTH
+from layloom.document.limits import require_at_most
+from layloom.document.page import MAX_LENGTH, MAX_TEXT
 from layloom.formats.svg.links import picture_bytes
 from layloom.formats.svg.matrix import Matrix, common, fitted, holds, length, parse_transform, shift, union, view_box
 from layloom.formats.svg.outlines import SHAPES, Outline, measure, outline_of
@@ -114,7 +115,7 @@ class Surveyor:
         self.canvas, matrix = canvas_of(root)
         self._open: set[Node] = set()  # What is being copied or clipped with, which ends a circle of references.
         self._outlines: dict[tuple[Node, Rect], Outline | None] = {}
-        self._count = 0
+        self._count = self._letters = 0
         viewport = view_box(root.get("viewBox")) or self.canvas
         self.top = Part(root, "group", None, matrix, self.styles.under(INHERITED, root), viewport, False)
         self._gather(self.top, list(root))
@@ -227,6 +228,8 @@ class Surveyor:
 
     def _text(self, part: Part) -> bool:
         node, part.kind = part.node, "text"
+        self._letters += sum(map(len, node.itertext()))
+        require_at_most(self._letters, MAX_TEXT, "characters of text")
         if tag_of(node) == "flowRoot":
             node = flowed(node, part.style, self.styles, self.fonts)
         part.runs = runs_of(node, part.style, self.styles, self.fonts, part.viewport)
