@@ -113,6 +113,12 @@ def test_the_margin_spares_backgrounds_and_given_boxes():
     assert [e.box for e in result.elements] == [(0, 0, 1000, 1000), (40, 760, 300, 200), (0, 0, 50, 50)]
 
 
+def test_rounding_does_not_narrow_a_gap_that_the_draft_already_kept():
+    drafts = {"a": (10.5, 10, 100.5, 100), "b": (131.2, 10, 100, 100)}
+    result = solved(page(open_boxes("ab")), drafts, gap=20)
+    assert result["b"].rect.x - result["a"].rect.right >= 20
+
+
 def test_the_gap_parts_neighbours_but_not_layers():
     drafts = {"card": (100, 100, 400, 400), "label": (105, 105, 100, 50), "next": (505, 100, 300, 400)}
     result = solved(page(open_boxes(drafts)), drafts, gap=30.5)

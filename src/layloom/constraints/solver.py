@@ -11,7 +11,7 @@ from layloom.constraints.conflict import TIME_LIMIT, any_layout
 from layloom.constraints.meaning import CLAUSES, ROUNDOFF, TOLERANCE, Bools, Ints, Way
 from layloom.constraints.needs import DENIAL, LEEWAY, NO_CHOICE, Fact, Needs
 from layloom.constraints.program import out_of_time
-from layloom.constraints.rows import HARD, NO_ROWS, Rows, at_least_long, between, join, start_edges
+from layloom.constraints.rows import HARD, NO_ROWS, Rows, at_least_long, at_most, between, join, start_edges
 from layloom.constraints.rules import Rules
 from layloom.constraints.search import Clash, Search
 from layloom.document import Relation
@@ -58,7 +58,7 @@ def solve(
         near = (separation(solution.layout) < rules.gap / rules.scale - 10 * ROUNDOFF).all(axis=-1)
         crowded = np.triu(watched & near & ~(layered & _overlapping(solution.layout)), 1)
         if not crowded.any():
-            return solution
+            return _with_narrow_gaps(solution, rules, np.triu(watched & ~near, 1))
         watched &= ~crowded
         more = rules.need_list()
         for pairs, ways in ((crowded & ~layered, _APART), (crowded & layered, (*_APART, _LAYERED))):
@@ -87,6 +87,17 @@ def separation(layout: Floats) -> Floats:
     after = layout[None, :, :2] - layout[:, None, 2:]
     apart: Floats = np.maximum(after, after.transpose(1, 0, 2))
     return apart
+
+
+def _with_narrow_gaps(solution: Solution, rules: Rules, pairs: Bools) -> Solution:
+    """A gap that was kept by luck must survive rounding too."""
+    layout, gap = solution.layout, rules.gap / rules.scale
+    spare = (separation(layout) - gap) * rules.scale
+    a, b = np.nonzero(pairs & (spare.max(axis=-1) < 2 * rules.unit))
+    axis = spare[a, b].argmax(axis=-1)
+    first, second = np.where(layout[a, axis] < layout[b, axis], (a, b), (b, a))
+    rows = at_most([(4 * first + axis + 2, 1), (4 * second + axis, -1)], -gap[axis])
+    return Solution(layout, join([solution.held, rows]), np.append(solution.leeway, np.zeros(len(a))))
 
 
 def _solve(rules: Rules, needs: Needs, draft: Floats, wishes: Rows, aims: Rows, deadline: float) -> Solution:
