@@ -12,6 +12,7 @@ import numpy as np
 from layloom.constraints import Rules
 from layloom.constraints.rows import Rows, at_most, join
 from layloom.document.geometry import Floats, area, intersection
+from layloom.proposers.layering import cards
 
 _SIZED_BY_CONTENT = frozenset({"text", "title", "list", "shape", "table", "figure"})
 _SIZE_RATIO = 1.5  # Between two items of one run, along it.
@@ -21,9 +22,9 @@ _UNEVEN = 0.6  # Two gaps that differ by less than this share of an item were me
 
 def repeat_wishes(layout: Floats, rules: Rules, cost: float) -> Rows:
     kinds = defaultdict(list)
-    cards = {element.parent for element in rules.page.elements if element.is_text}
+    carriers = cards(rules.page)
     for index, element in enumerate(rules.page.elements):
-        if element.kind not in _SIZED_BY_CONTENT or (element.kind == "shape" and element.id in cards):
+        if element.kind not in _SIZED_BY_CONTENT or element.id in carriers:
             kinds[element.kind].append(index)
     rows = []
     for kind, members in kinds.items():

@@ -5,7 +5,7 @@ from types import MappingProxyType
 
 import numpy as np
 
-from layloom.assist.guides import find_guides
+from layloom.assist.guides import Guides, find_guides
 from layloom.assist.repeats import repeat_wishes
 from layloom.assist.spacing import Spacing, find_spacing, is_set, least_sizes, text_aims, text_sizes
 from layloom.constraints import Rules, place, solve, wishes_for
@@ -14,7 +14,7 @@ from layloom.constraints.rows import NO_ROWS, Rows, at_most, join
 from layloom.document import Page, Relation
 from layloom.document.geometry import Floats
 from layloom.document.kinds import DOCUMENT_KINDS
-from layloom.proposers.layering import button_labels
+from layloom.proposers.layering import button_labels, cards
 from layloom.typography import FontBook
 from layloom.typography.wrapping import LABEL_KINDS
 
@@ -48,6 +48,7 @@ def settle(
     """
     if not rules.decided.any():
         return place(draft, rules, solve(rules, rules.honour(with_canvas(draft))))
+    loose = rules.decided & [name not in sure for name in (*draft.ids, None)]
     shapes = aspect_rows(aspects, rules)
     least = least_sizes(draft, rules)
     layout = _shaped(rules.honour(with_canvas(draft)), shapes, rules)
@@ -55,15 +56,16 @@ def settle(
     # Alignments and collisions mean something only once the boxes are on the right sides of each other.
     kept = wishes_for(keep, rules, layout, _KEEP_COST)
     if keep or rules.page.stated or len(rules.nesting) or rules.margin:
-        layout = solve(Rules(rules.page, rules.margin) if rules.gap else rules, layout, kept, least).layout
+        wishes = kept if loose.any() else join([kept, _arrangement(layout, rules)])
+        layout = solve(Rules(rules.page, rules.margin) if rules.gap else rules, layout, wishes, least).layout
         kept = kept.only(kept.excess(layout) < _NOISE)
 
-    guides = find_guides(layout, rules, _NOISE)
+    guides = find_guides(layout, rules, _NOISE) if loose.any() else Guides(NO_ROWS, layout)
     layout = guides.layout
     spacing = find_spacing(layout, rules, _SLIGHT)
-    taste = [repeat_wishes(layout, rules, _REPEAT_COST), _breathing_room(draft, spacing, rules), least]
+    repeats = repeat_wishes(layout, rules, _REPEAT_COST) if loose.any() else NO_ROWS
+    taste = [repeats, _breathing_room(draft, spacing, rules), least]
     if sure:
-        loose = rules.decided & [name not in sure for name in (*draft.ids, None)]
         taste = [rows.only((loose[rows.edges // 4] & (rows.weights != 0)).any(1)) for rows in taste]
         apart = loose[spacing.before // 4] | loose[spacing.after // 4] | (spacing.wishes().excess(layout) < _NOISE)
         spacing = Spacing._make(part[apart] for part in spacing)
@@ -83,6 +85,12 @@ def settle(
     return page
 
 
+def _arrangement(layout: Floats, rules: Rules) -> Rows:
+    """What keeps boxes beside and inside each other as they are, while a rule moves some of them."""
+    wishes = find_spacing(layout, rules, 0).wishes()
+    return wishes.only(wishes.excess(layout) <= 0)
+
+
 def _breathing_room(draft: Page, spacing: Spacing, rules: Rules) -> Rows:
     """A poster's words keep off the rim and off their neighbours, and an app's buttons and fields off each other."""
     first, second = spacing.before // 4, spacing.after // 4
@@ -97,8 +105,7 @@ def _breathing_room(draft: Page, spacing: Spacing, rules: Rules) -> Rows:
         both = np.minimum(sizes[first], sizes[second])
         room = np.where(both > 0, both / 3, np.minimum(np.maximum(sizes[first], sizes[second]) * 0.7, _TEXT_GAP))
         buttons = button_labels(rules.page)
-        parents = {e.parent for e in draft.elements if e.is_text}
-        is_card = np.array([e.kind == "shape" and e.id in parents for e in draft.elements])
+        is_card = np.isin(draft.ids, list(cards(draft)))
         room = np.where(is_card[first] & is_card[second], _TEXT_GAP, room)
         is_read = (
             (sizes > 0)

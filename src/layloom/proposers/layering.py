@@ -28,6 +28,12 @@ def button_labels(page: Page) -> dict[str, str]:
     return {shape: min(inner) for shape, inner in held.items() if len(inner) == 1 and inner <= short}
 
 
+def cards(page: Page) -> set[str]:
+    """The shapes that are the parent of a text."""
+    parents = {element.parent for element in page.elements if element.is_text}
+    return {element.id for element in page.elements if element.kind == "shape" and element.id in parents}
+
+
 def layering(page: Page, task: Task) -> tuple[Flags, Flags]:
     """Two tables [elements, elements]: the second may lie wholly within the first; the two may overlap in any way.
 
@@ -49,6 +55,11 @@ def layering(page: Page, task: Task) -> tuple[Flags, Flags]:
         free = ~is_text & [not e.keep_aspect for e in page.elements]
         if page.effective_domain == "graphic":
             may_cross |= free[:, None] & free & ((kinds == "shape")[:, None] | (kinds == "shape"))
+    # Where parents are given, one branch of the family is not put inside another.
+    parents = {element.parent for element in page.elements}
+    is_open = np.array([not element.is_placed for element in task.page.elements])
+    is_parent = is_open & [element.id in parents for element in page.elements]
+    may_hold &= ~(is_parent[:, None] & (is_parent | (is_open & [bool(element.parent) for element in page.elements])))
     contains, apart = task.planes[CONTAINS], task.apart
     return (may_hold & ~apart) | contains, may_cross & ~apart & ~contains & ~contains.T
 
