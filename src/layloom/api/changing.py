@@ -1,8 +1,10 @@
 """Jobs that return new designs."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Self
 
 from layloom.api.arguments import (
     DesignLike,
@@ -19,11 +21,13 @@ from layloom.api.arguments import (
 )
 from layloom.api.files import load
 from layloom.api.models import library_for, proposer_for
+from layloom.api.sharing import shared
 from layloom.assist.coloring import matching_colors
 from layloom.assist.fill import fill_page
 from layloom.assist.opening import CONTENT_MASKS, Request, open_fields
 from layloom.assist.tidy import tidy_page
 from layloom.document import (
+    Assets,
     Brand,
     Design,
     InputError,
@@ -32,7 +36,9 @@ from layloom.document import (
     parse_color,
 )
 from layloom.document.relations import RelationLike
+from layloom.proposers import Proposer
 from layloom.proposers.house import House
+from layloom.typography import FontBook
 
 __all__ = ["fill", "resize", "tidy"]
 
@@ -73,14 +79,10 @@ def fill(
         for color in colors:
             parse_color(color)
     design = load(design, fonts=fonts)
-    proposer, book = proposer_for(model), fonts_in(fonts)
-    if examples := as_paths(like):
-        from layloom.assist.examples import following
-
-        proposer = following(examples, proposer, book)
-    theme = Brand() if isinstance(proposer, House) else design.brand
-    brand = Brand(colors or theme.colors, tuple(as_names(font_list)) or theme.fonts)
-    request = Request(masks, as_names(only), as_names(lock), add, as_relations(relations), margin, gap, n, seed, brand)
+    brand = Brand(colors, tuple(as_names(font_list)))
+    asked = Request(masks, as_names(only), as_names(lock), add, as_relations(relations), margin, gap, n, seed, brand)
+    filler = _Filler(asked, model, as_paths(like), as_paths(fonts), design.brand, design.assets)
+    request, proposer, book = filler.request, filler.proposer, filler.book
     if assets is not None:
         from layloom.assist.picking import Picker
         from layloom.assist.supply import Supply
@@ -92,12 +94,11 @@ def fill(
     elif content := [name for name in masks if name in CONTENT_MASKS]:
         raise InputError(f"the mask {content[0]!r} chooses from a folder of yours; name it with --assets")
     else:
-        job = partial(fill_page, request=request, proposer=proposer, fonts=book, assets=design.assets)
-        results = _alternatives(design, page, job, progress)
+        results = _alternatives(design, page, filler, progress, can_share=True)
     if page or not design.templates or not {"color", "style"} & set(masks):
         return results
     tasks = [open_fields(one, request, design.assets) for one in design.pages]
-    return [matching_colors(design, result, tasks, brand, book) for result in results]
+    return [matching_colors(design, result, tasks, request.brand, book) for result in results]
 
 
 def tidy(
@@ -120,12 +121,9 @@ def tidy(
     There is one tidy version of a design, found without a model, so `n`, `seed` and `model` change nothing.
     """
     request = Request((), as_names(only), as_names(lock), 0, as_relations(relations), margin, gap, n, seed)
-    book = fonts_in(fonts)
-
-    def tidied(chosen: Page) -> list[Page]:
-        return [tidy_page(request.stated_on(chosen), book, margin=margin, gap=gap, locked=request.held(chosen))]
-
-    return _alternatives(load(design, fonts=fonts), page, tidied, progress)
+    job = partial(_tidied, request, as_paths(fonts))
+    fonts_in(fonts)  # A missing folder is an error even where there is no page.
+    return _alternatives(load(design, fonts=fonts), page, job, progress, can_share=True)
 
 
 def resize(
@@ -177,15 +175,70 @@ def resize(
     return [result for each in formats for result in resized(Resizer(design, each, book, limits))]
 
 
+@dataclass(frozen=True)
+class _Filler:
+    """Fills a page. It names its model and fonts, so that another process can load them for itself."""
+
+    asked: Request
+    model: PathName
+    like: tuple[Path, ...]
+    fonts: tuple[Path, ...]
+    theme: Brand
+    assets: Assets
+
+    def __call__(self, page: Page) -> list[Page]:
+        return fill_page(page, self.request, self.proposer, self.book, self.assets)
+
+    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
+        assets = self.assets if self.assets.artwork else replace(self.assets, embedded=dict(self.assets.embedded))
+        return type(self), (self.asked, self.model, self.like, self.fonts, self.theme, assets)
+
+    @cached_property
+    def book(self) -> FontBook:
+        return fonts_in(self.fonts)
+
+    @cached_property
+    def proposer(self) -> Proposer:
+        from layloom.proposers.tiling import with_tiling
+
+        proposer = with_tiling(proposer_for(self.model), self.asked.margin, self.asked.gap)
+        if not self.like:
+            return proposer
+        from layloom.assist.examples import following
+
+        return following(self.like, proposer, self.book)
+
+    @cached_property
+    def request(self) -> Request:
+        own, theme = self.asked.brand, Brand() if isinstance(self.proposer, House) else self.theme
+        return replace(self.asked, brand=Brand(own.colors or theme.colors, own.fonts or theme.fonts))
+
+
+def _tidied(request: Request, fonts: tuple[Path, ...], page: Page) -> list[Page]:
+    held = request.held(page)
+    return [tidy_page(request.stated_on(page), fonts_in(fonts), margin=request.margin, gap=request.gap, locked=held)]
+
+
 def _alternatives(
-    design: Design, page: int | None, job: Callable[[Page], list[Page]], progress: Progress | None
+    design: Design,
+    page: int | None,
+    job: Callable[[Page], list[Page]],
+    progress: Progress | None,
+    *,
+    can_share: bool = False,
 ) -> list[Design]:
     """The k-th design has each page's k-th result, or its last where it has fewer."""
     results, chosen = [[unchanged] for unchanged in design.pages], numbered(design, page)
-    for done, (number, one) in enumerate(chosen, 1):
-        with located(f"page {number}" if len(design.pages) > 1 else None):
-            results[number - 1] = job(one)
-        if progress:
-            progress(done, len(chosen))
+    pages = [one for _, one in chosen]
+    with shared(job, pages, _weight, sum(map(_weight, pages)) * can_share) as outcomes:
+        for done, ((number, _), (_, outcome)) in enumerate(zip(chosen, outcomes, strict=True), 1):
+            with located(f"page {number}" if len(design.pages) > 1 else None):
+                results[number - 1] = outcome()
+            if progress:
+                progress(done, len(chosen))
     count = max(map(len, results), default=1)
     return [replace(design, pages=tuple(own[min(k, len(own) - 1)] for own in results)) for k in range(count)]
+
+
+def _weight(page: Page) -> int:
+    return len(page.elements) + 1

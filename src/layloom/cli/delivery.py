@@ -12,7 +12,7 @@ from layloom import api
 from layloom.api.arguments import fonts_in, numbered
 from layloom.api.changing import Progress
 from layloom.cli.looking import finding_text
-from layloom.cli.pages import each_page
+from layloom.cli.pages import each_line
 from layloom.cli.terminal import progress, say, say_json
 from layloom.document import Assets, Design, InputError, LayloomError, Page, located, page_to_dict
 from layloom.formats.designs import carry_pictures, is_imported, output_format
@@ -120,8 +120,7 @@ class Delivery:
                 for k, file in enumerate(files):
                     file.write(lines[min(k, len(lines) - 1)])
 
-            def visit(number: int, design: Design) -> None:
-                results = order.job(design)
+            def visit(number: int, design: Design, results: list[Design]) -> None:
                 for result in results:
                     carry_pictures(result.page, result.assets, order.targets[0])
                 write(*(json_line(page_to_dict(result.page)) for result in results))
@@ -135,7 +134,7 @@ class Delivery:
             def passed(line: bytes) -> None:
                 write((line + b"\n") * self._keeps_others(order.targets[0]))
 
-            return each_page(self.source, self.page, visit, failed, passed)
+            return each_line(self.source, self.page, order.job, visit, failed, passed)
 
     def _gather(self, order: _Order) -> int:
         """JSON Lines into one file of another format."""
@@ -147,8 +146,7 @@ class Delivery:
                 raise typer.BadParameter(f"IN has over {MAX_TILES:,} pages; choose one with --page, or write .jsonl")
             pages.append(page)
 
-        def visit(number: int, design: Design) -> None:
-            results = order.job(design)
+        def visit(number: int, design: Design, results: list[Design]) -> None:
             keep(results[0].page)
             borrowed.update(results[0].assets.borrowed)
             self._tell(order, design, results, [1], number - 1)
@@ -158,7 +156,7 @@ class Delivery:
                 with located(self.source):
                     keep(parse_page(line))
 
-        failures = each_page(self.source, self.page, visit, passed=passed)
+        failures = each_line(self.source, self.page, order.job, visit, passed=passed)
         if not pages:
             raise InputError(f"{self.source}: it has no page that can be used")
         self._write(Design(tuple(pages), Assets(self.source.absolute().parent, borrowed=borrowed)), order.targets[0])

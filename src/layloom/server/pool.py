@@ -6,16 +6,16 @@ The standard pools do not serve: they re-run the caller's script, and have no wa
 import asyncio
 import os
 import pickle
-import sys
 import tempfile
 import time
 from asyncio.subprocess import PIPE, Process
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
+from layloom.api.workers import COMMAND, LENGTH, ONE_THREAD, framed
 from layloom.server.replies import RefusalError, Reply
 from layloom.server.settings import Limits
-from layloom.server.worker import LENGTH, framed
+from layloom.server.worker import answer
 
 SPARES = 4  # Extra processes, which exist only while slow jobs hold the usual ones.
 _PATIENCE = 0.5  # Seconds after which a job counts as slow, and gives its turn to the next.
@@ -60,7 +60,7 @@ class Pool:
 
     async def _run(self, job: Callable[..., Reply], arguments: tuple[object, ...]) -> Reply:
         try:
-            message = framed((job, arguments))
+            message = framed((answer, (job, arguments)))
         except RecursionError:
             raise RefusalError(400, "the JSON is nested too deeply") from None
         worker = await self._take()
@@ -87,11 +87,10 @@ class Pool:
                 await self._stop(worker)
         if self._idle:
             return self._idle.popitem()[0]
-        environment = {"LAYLOOM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **os.environ, "TMPDIR": self._scratch}
-        command = (sys.executable, "-P", "-m", "layloom.server.worker")
+        environment = {**ONE_THREAD, **os.environ, "TMPDIR": self._scratch}
         # In a session of its own, it does not hear the terminal's Ctrl+C.
         worker = await asyncio.create_subprocess_exec(
-            *command, stdin=PIPE, stdout=PIPE, env=environment, start_new_session=True, limit=2**22
+            *COMMAND, stdin=PIPE, stdout=PIPE, env=environment, start_new_session=True, limit=2**22
         )
         self._alive.add(worker)
         return worker
