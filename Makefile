@@ -21,7 +21,7 @@ pytest: .venv/dev
 	OMP_NUM_THREADS=1 $(BIN)/pytest
 
 bench: .venv/dev
-	$(BIN)/python benchmarks/speed.py $(DATA)/rico
+	$(BIN)/python benchmarks/speed.py $(DATA)
 
 figures: .venv/dev
 	for set in rico crello-v5 stories slides; do $(BIN)/layloom evaluate default $(DATA)/$$set || exit; done

@@ -4,6 +4,11 @@ import math
 import random
 from itertools import pairwise
 
+import numpy as np
+
+from layloom.constraints import broken
+from layloom.constraints.solver import separation
+
 _TYPES = {
     "ui": (("card", "list_item"), ("text", "icon", "image", "text_button")),
     "graphic": (("shape", "group"), ("text", "image", "text")),
@@ -61,3 +66,16 @@ def large_page(shape: str, count: int, domain: str = "ui", by: str = "parent", s
         tree(None, count, 0, (lambda: rng.randint(2, 6)) if shape == "ragged tree" else lambda: 4)
     width, height = _CANVASES[domain]
     return {"domain": domain, "width": width, "height": height, "elements": elements, "relations": relations}
+
+
+def faults(page, gap=0) -> dict:
+    edges = np.array([element.rect.edges for element in page.elements], float)
+    holders = {b: a for a, kind, b in page.stated if kind == "contains"}
+    parents = np.array([element.parent or holders.get(element.id, "") for element in page.elements])
+    siblings = np.triu(parents[:, None] == parents, 1)
+    return {
+        "boxes under 16": int(((edges[:, 2:] - edges[:, :2]).min(1) < 16).sum()),
+        "edges off the canvas": int((edges[:, :2] < 0).sum() + (edges[:, 2:] > (page.width, page.height)).sum()),
+        "siblings that overlap": int((separation(edges).max(-1)[siblings] < gap - 1e-6).sum()),
+        "broken relations": len(broken(page)),
+    }

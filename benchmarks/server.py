@@ -3,22 +3,17 @@
 import argparse
 import http.client
 import itertools
-import json
 import os
 import shutil
 import statistics
-import subprocess
-import sys
-import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import numpy as np
-import psutil
 from playwright.sync_api import sync_playwright
+from serving import post, serving
 
 import layloom
 from layloom.document import UNSET, page_to_dict
@@ -55,17 +50,6 @@ DRAG = """async ([x, y, frames]) => {
   }
   return times;
 }"""
-
-
-@contextmanager
-def serving(*arguments):
-    with tempfile.TemporaryDirectory() as workspace:
-        command = [sys.executable, "-m", "layloom", "serve", "--port", "0", "--workspace", workspace, *arguments]
-        with psutil.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-            try:
-                yield process, urlsplit(process.stdout.readline().split()[3]).port
-            finally:
-                process.terminate()
 
 
 @contextmanager
@@ -138,13 +122,6 @@ def drag(options):
 def question(options):
     page = layloom.load(options.design).pages[0]
     return page_to_dict(page.with_elements(element.replace(box=None, parent=UNSET) for element in page.elements))
-
-
-def post(connection, body):
-    connection.request("POST", "/api/fill", json.dumps(body), {"content-type": "application/json"})
-    reply = connection.getresponse()
-    json.loads(reply.read())
-    return reply.status
 
 
 def overhead(options):

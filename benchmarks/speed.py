@@ -1,112 +1,126 @@
-"""Speed and memory on RICO, as ratios from one run. Run it on an idle machine."""
+"""Speed and memory, as ratios from one run. Run it on an idle machine."""
 
 import argparse
 import compileall
 import itertools
+import math
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 import psutil
+from commands import COMMAND, run, seconds, time_commands
+from large import faults, large_page
 
 import layloom
 from layloom.datasets import read_dataset
 from layloom.document import UNSET, page_to_dict
 from layloom.formats.documents import json_line
 
-COMMAND = str(Path(sys.executable).with_name("layloom"))
 POSTER = Path(__file__).parents[1] / "examples" / "poster.json"
 
 
-def seconds(job):
-    started = time.perf_counter()
-    job()
-    return time.perf_counter() - started
+@cache
+def screens(data):
+    return read_dataset(data / "rico", "test")
 
 
 def opened(page):
     return page.with_elements(element.replace(box=None, parent=UNSET) for element in page.elements)
 
 
-def machine(data, folder, options):
+@cache
+def operations_per_second():
     # In a process of its own, without any setting that holds OpenBLAS to an older processor's code.
     script = (
         "import numpy, timeit; a = numpy.ones((2048, 2048), 'f'); print(min(timeit.repeat(lambda: a @ a, number=1)))"
     )
-    plain = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS")}
-    best = float(subprocess.check_output([sys.executable, "-c", script], env=plain))
-    print(f"machine: {os.cpu_count()} cores, float32 matrix multiply at {2 * 2048**3 / best / 1e9:.0f} GFLOP/s")
+    plain = {name: value for name, value in os.environ.items() if not name.startswith(("OPENBLAS", "OMP"))}
+    return 2 * 2048**3 / float(subprocess.check_output([sys.executable, "-c", script], env=plain))
 
 
-def warm(data, folder, options):
-    screens = read_dataset(data, "test")
+def machine(options, folder):
+    print(f"machine: {os.cpu_count()} cores, float32 matrix multiply at {operations_per_second() / 1e9:.0f} GFLOP/s")
+
+
+def warm(options, folder):
     layloom.fill(POSTER)
-    cases = {f"{n} elements": [opened(p) for p in screens if len(p.elements) == n][:60] for n in (4, 12, 40)}
-    cases["the example poster, with its type"] = [layloom.load(POSTER)] * 30
-    busy = opened(max((p for p in screens if len(p.elements) <= 100), key=lambda page: len(page.elements)))
-    many = itertools.islice(itertools.cycle(busy.elements), 300)
-    cases["300 elements"] = [busy.with_elements(e.replace(id=f"e{i}") for i, e in enumerate(many))] * 2
+    cases = {
+        f"{size} elements": [opened(page) for page in screens(options.data) if len(page.elements) == size][:50]
+        for size in (4, 12, 40)
+    }
+    cases["the example poster, with its type"] = [layloom.load(POSTER)] * 20
     for name, pages in cases.items():
-        times = [seconds(lambda page=page, seed=seed: layloom.fill(page, seed=seed)) for seed, page in enumerate(pages)]
+        times = [seconds(partial(layloom.fill, page, seed=seed)) for seed, page in enumerate(pages)]
         print(f"warm fill, {name}: median {1e3 * statistics.median(times):.0f} ms, worst {1e3 * max(times):.0f} ms")
-    times = [seconds(lambda page=page: layloom.fill(page, n=4)) for page in cases["12 elements"]]
+    times = [seconds(partial(layloom.fill, page, n=4)) for page in cases["12 elements"][:20]]
     print(f"warm fill, 12 elements, 4 alternatives: median {1e3 * statistics.median(times):.0f} ms")
 
 
-def cold(data, folder, options):
-    compileall.compile_dir(Path(layloom.__file__).parent, quiet=1)  # As pip does on installing.
-    layloom.save(next(opened(p) for p in read_dataset(data, "test") if len(p.elements) == 12), folder / "screen.json")
-    commands = {
-        "import numpy, onnxruntime": [sys.executable, "-c", "import numpy, onnxruntime"],
-        "fill, 12 elements": [COMMAND, "fill", folder / "screen.json", "-o", folder / "out.json"],
-        "fill, the example poster": [COMMAND, "fill", POSTER, "-o", folder / "poster.json"],
-        "check": [COMMAND, "check", folder / "out.json"],
-        "tidy": [COMMAND, "tidy", folder / "out.json", "-o", folder / "tidy.json"],
-        "convert to PNG": [COMMAND, "convert", folder / "poster.json", "-o", folder / "poster.png"],
-    }
-    times = {name: [] for name in commands}
-    for _, (name, command) in itertools.product(range(9), commands.items()):
-        started = time.perf_counter()
-        if subprocess.run(command, capture_output=True).returncode > 1:
-            raise SystemExit(f"{name} failed")
-        times[name].append(time.perf_counter() - started)
-    floor = statistics.median(times["import numpy, onnxruntime"])
-    for name, own in times.items():
-        print(
-            f"cold {name}: {1e3 * statistics.median(own):.0f} ms, {statistics.median(own) / floor:.1f} times the import"
-        )
+def commands(options, folder):
+    time_commands(options.data, screens(options.data), folder)
 
 
-def memory(data, folder, options):
-    screens = [opened(page) for page in read_dataset(data, "train") if 2 <= len(page.elements) <= options.elements]
+def crowded(options, folder):
+    layloom.fill(large_page("tree", 10))
+    counts = (75, 150, 300, 600)
+    shapes = (("tree", "ui", "parent"), ("ragged tree", "graphic", "contains"), ("cards", "graphic", "contains"))
+    for shape, domain, by in (*shapes, ("bare tree", "ui", "parent"), ("flat", "ui", "parent")):
+        times, wrong = [], {}
+        for count in counts:
+            page, started = large_page(shape, count, domain, by, seed=1), time.perf_counter()
+            result = layloom.fill(page)[0].page
+            times.append(time.perf_counter() - started)
+            wrong |= {f"{name} of {count}": number for name, number in faults(result).items() if number}
+        power = math.log(times[-1] / times[-2], 2)
+        each = ", ".join(f"{count} in {own:.2f} s" for count, own in zip(counts, times, strict=True))
+        print(f"fill, {shape}, {domain}: {each}; from 300 to 600 as the power {power:.1f}; faults: {wrong or 'none'}")
+
+
+def bulk(options, folder):
+    usual = [opened(page) for page in screens(options.data) if 2 <= len(page.elements) <= options.elements]
     with (folder / "in.jsonl").open("wb") as file:
-        for number, page in zip(range(options.lines), itertools.cycle(screens)):
+        for number, page in zip(range(options.lines), itertools.cycle(usual)):
             # Every text differs, so that a cache without a bound would show.
             texts = (e.replace(text=f"{e.text} {number}") if e.text else e for e in page.elements)
             file.write(json_line(page_to_dict(page.with_elements(texts))))
-    process = psutil.Popen(
-        [COMMAND, "fill", folder / "in.jsonl", "-o", folder / "out.jsonl"], stderr=subprocess.DEVNULL
-    )
+    arguments = [COMMAND, "fill", folder / "in.jsonl", "-o", folder / "out.jsonl"]
     started, sizes = time.perf_counter(), []
+    process = psutil.Popen(arguments, stderr=subprocess.DEVNULL)
     while process.poll() is None:
-        sizes.append(process.memory_info().rss / 1e6)
-        time.sleep(0.1)
+        with suppress(psutil.NoSuchProcess):
+            sizes.append(sum(each.memory_info().rss for each in (process, *process.children())) / 1e6)
+        time.sleep(0.2)
     if process.returncode:
         raise SystemExit("fill failed")
     rate = options.lines / (time.perf_counter() - started)
     peaks = ", ".join(f"{part.max():.0f}" for part in np.array_split(sizes, 4))
-    print(
-        f"fill of {options.lines:,} lines of up to {options.elements} elements: {rate:.0f} lines/s; "
-        f"peak MB by quarter: {peaks}"
-    )
+    print(f"fill of {options.lines:,} lines of up to {options.elements} elements: {rate:.1f} lines/s")
+    print(f"  peak MB by quarter, in all processes: {peaks}")
+
+    # The same lines, thinned evenly by size.
+    pages = sorted(usual[: options.lines], key=lambda page: len(page.elements))
+    sample = pages[:: max(len(pages) // 100, 1)]
+    layloom.fill(POSTER)
+    loop = len(sample) / seconds(lambda: [layloom.fill(page) for page in sample])
+    print(f"  {rate / loop:.1f} times a loop of Python calls, at {loop:.1f} a second")
+    layloom.save(pages[len(pages) // 2], folder / "one.json")
+    alone = 1 / statistics.median(seconds(partial(run, "fill", folder / "one.json", "-o", "-")) for _ in range(3))
+    print(f"  {rate / alone:.0f} times a command for each, at {alone:.1f} a second")
+    layloom.save(layloom.Design(tuple(sample[2::5])), folder / "some.jsonl")
+    counter = [sys.executable, Path(__file__).with_name("arithmetic.py"), folder / "some.jsonl"]
+    limit = operations_per_second() / (operations := float(subprocess.check_output(counter)))
+    print(f"  {rate / limit:.0%} of the float32 limit: {limit:.0f} lines/s, at {operations / 1e9:.2f} GFLOP a line")
 
 
-def paper(data, folder, options):
+def paper(options, folder):
     import plain
 
     from layloom.evaluation.fields import answers, field_scores
@@ -115,6 +129,7 @@ def paper(data, folder, options):
     from layloom.inference.runtime import load_model
     from layloom.models.networks import load_network
 
+    data = options.data / "rico"
     record = layloom.train(data, folder / "paper", recipe="exp-ft", minutes=1)
     model = load_model(folder / "paper")
     train, test = (read_dataset(data, split) for split in ("train", "test"))
@@ -137,13 +152,14 @@ def paper(data, folder, options):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (machine, warm, cold, memory, paper)}
+    parts = {part.__name__: part for part in (machine, warm, commands, crowded, bulk, paper)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="RICO's zip, or its folder")
-    parser.add_argument("--only", choices=parts, action="append")
-    parser.add_argument("--lines", type=int, default=2000, help="for the memory part")
+    parser.add_argument("data", type=Path, help="a folder with rico/, and if it has them, files/svg/ and decks/")
+    parser.add_argument("--only", choices=parts, action="append", help="`paper` trains, and runs only if it is named")
+    parser.add_argument("--lines", type=int, default=800, help="for the bulk part")
     parser.add_argument("--elements", type=int, default=20, help="the most on one of those lines")
     arguments = parser.parse_args()
+    compileall.compile_dir(Path(layloom.__file__).parent, quiet=1)  # As pip does on installing.
     with tempfile.TemporaryDirectory() as scratch:
-        for name in arguments.only or parts:
-            parts[name](arguments.data, Path(scratch), arguments)
+        for name in arguments.only or [name for name in parts if name != "paper"]:
+            parts[name](arguments, Path(scratch))

@@ -3,27 +3,18 @@
 import runpy
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import layloom
 from layloom.constraints import broken
-from layloom.constraints.solver import separation
 from layloom.document.geometry import iou
 
-large_page = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "large.py"))["large_page"]
+LARGE = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "large.py"))
+large_page, faults = LARGE["large_page"], LARGE["faults"]
 
 
 def assert_whole(page, gap=0):
-    """Every box can be seen, every relation holds, and siblings are clear of each other."""
-    edges = np.array([element.rect.edges for element in page.elements], float)
-    assert (edges[:, 2:] - edges[:, :2]).min() >= 16
-    assert edges.min() >= 0 and (edges[:, 2:] <= (page.width, page.height)).all()
-    assert not broken(page)
-    holders = {b: a for a, kind, b in page.stated if kind == "contains"}
-    parents = np.array([element.parent or holders.get(element.id, "") for element in page.elements])
-    siblings = np.triu(parents[:, None] == parents, 1)
-    assert separation(edges).max(-1)[siblings].min() >= gap - 1e-6
+    assert {name: count for name, count in faults(page, gap).items() if count} == {}
 
 
 @pytest.mark.parametrize(
