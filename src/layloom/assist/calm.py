@@ -27,7 +27,7 @@ def calm_drafts(task: Task, proposer: Proposer, count: int, rng: np.random.Gener
     """If the best draft has words on a busy part, the proposer is asked again, to keep them in the calmest zone."""
     drafts = proposer.arrange(task, count, rng)
     best = max(drafts, key=lambda draft: draft.score)
-    if not best.sure and max(_under_words(best.page, task), default=0) > _CALM and (zoned := _zoned(task, best.page)):
+    if not best.sure and max(under_words(best.page, task), default=0) > _CALM and (zoned := _zoned(task, best.page)):
         again = proposer.arrange(zoned, count, rng)
         drafts += [draft._replace(page=draft.page.with_elements(draft.page.elements[:-1])) for draft in again]
     return drafts
@@ -35,10 +35,11 @@ def calm_drafts(task: Task, proposer: Proposer, count: int, rng: np.random.Gener
 
 def clutter(page: Page, task: Task) -> float:
     """What to take off a draft's score for the detail under the words that it placed."""
-    return _COST * float(np.mean(under)) if (under := _under_words(page, task)) else 0.0
+    return _COST * float(np.mean(under)) if (under := under_words(page, task)) else 0.0
 
 
-def _under_words(page: Page, task: Task) -> list[float]:
+def under_words(page: Page, task: Task) -> list[float]:
+    """For each text whose box was open, how busy the canvas is under it. Empty if the page has no photo."""
     if not any(map(_is_photo, page.elements)):
         return []
     layers = zip(task.page.elements, page.elements, _painted(page, page.elements, task.assets), strict=False)
@@ -56,7 +57,7 @@ def _painted(page: Page, elements: Sequence[Element], assets: Assets) -> Iterato
         yield canvas
         cells, opacity = _cells(page, element), element.opacity if isinstance(element.opacity, int | float) else 1
         if _is_photo(element) and element.rect.area and (detail := _detail_of(assets, str(element.image))) is not None:
-            canvas[cells] += opacity * (_covering(detail, page, element)[cells] - canvas[cells])
+            canvas[cells] += opacity * (covering(detail, page, element, _CELLS)[cells] - canvas[cells])
         elif element.color and not element.is_text and not element.image and not element.drawn.hollow:
             canvas[cells] *= 1 - opacity * parse_color(element.color).alpha
     yield canvas
@@ -72,11 +73,11 @@ def _cells(page: Page, element: Element) -> tuple[slice, slice]:
     return span(top, bottom), span(left, right)
 
 
-def _covering(detail: Floats, page: Page, element: Element) -> Floats:
-    """The picture's detail at the middle of each cell, when it is cropped to cover its box."""
-    box, middles = element.rect, (np.arange(_CELLS) + 0.5) / _CELLS
+def covering(detail: Floats, page: Page, element: Element, cells: int) -> Floats:
+    """[cells, cells]: a picture's value at the middle of each of the canvas's, when it is cropped to cover its box."""
+    box, middles = element.rect, (np.arange(cells) + 0.5) / cells
     height, width = detail.shape
-    scale = max(box.width / width, box.height / height)
+    scale = max(box.width / width, box.height / height, 1e-9)
     rows = ((middles * page.height - box.center_y) / scale + height / 2).clip(0, height - 1).astype(int)
     columns = ((middles * page.width - box.center_x) / scale + width / 2).clip(0, width - 1).astype(int)
     return detail[np.ix_(rows, columns)]

@@ -1,6 +1,8 @@
 """Decide a page's open fields."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,16 +10,20 @@ from layloom.assist.calm import calm_drafts, clutter
 from layloom.assist.choosing import Chooser
 from layloom.assist.coloring import decide_colors
 from layloom.assist.following import follow_colors, follow_type, meant_overlaps, spared
+from layloom.assist.legibility import Sight
+from layloom.assist.mending import Mender, obeying
 from layloom.assist.opening import Request, open_fields, without_idle_nulls
+from layloom.assist.ranking import _likeness as likeness
 from layloom.assist.ranking import best_distinct, faults, spills
+from layloom.assist.recompose.drafts import is_finished_design, recomposed
 from layloom.assist.riders import rejoined
 from layloom.assist.settle import settle
 from layloom.assist.textboxes import hug_text, shrink_to_fit, text_columns, with_least_sizes, with_sizes_of
 from layloom.assist.typesetting import decide_content, decide_type
-from layloom.checks import check_page
 from layloom.constraints import Rules, require_feasible
 from layloom.document import Assets, Brand, ConflictError, LayloomError, Page, Relation, SolverTimeoutError
 from layloom.proposers import Draft, Proposer, Task
+from layloom.proposers.flexdm import FlexDMProposer
 from layloom.proposers.house import House
 from layloom.proposers.layering import untangling
 from layloom.typography import FontBook
@@ -25,6 +31,8 @@ from layloom.typography import FontBook
 _DRAFTS, _FINALISTS = 8, 3  # For the first result,
 _MORE_DRAFTS, _MORE_FINALISTS = 6, 2  # and for each further one.
 _SETTLINGS = 2
+_ALIKE = 0.8  # The IoU past which two results are near copies.
+_STRICTER = 8  # The scores of drafts made of the old groups lie this much further apart than the model's.
 _PAIRS = 100_000  # Drafts times elements squared: very large pages get fewer drafts.
 
 
@@ -33,41 +41,107 @@ def fill_page(page: Page, request: Request, proposer: Proposer, fonts: FontBook,
     task = open_fields(page, request, assets)
     rules = _rules(task.page, request.held(page), request)
     require_feasible(rules)  # A clash is the user's to settle, so report it before any sampling.
-    rng, wanted = np.random.default_rng(request.seed), request.alternatives
-    count = _DRAFTS + _MORE_DRAFTS * (wanted - 1)
-    count = min(count, max(_PAIRS // max(len(task.page.elements), 1) ** 2, wanted))
-
-    brand, in_house = request.brand, isinstance(proposer, House)
+    rng, wanted, brand = np.random.default_rng(request.seed), request.alternatives, request.brand
     if isinstance(proposer, House):
         brand = Brand(brand.colors or proposer.brand.colors, brand.fonts or proposer.brand.fonts)
+    studio = _Studio(task, proposer, brand, fonts, rng, wanted)
 
-    finished: list[Draft] = []
-    spilled: list[Draft] = []  # A near copy is a better alternative than one whose words overflow.
-    failure: LayloomError | None = None
-    drafts = [d._replace(score=d.score - clutter(d.page, task)) for d in calm_drafts(task, proposer, count, rng)]
-    for draft in _finalists(drafts, task, _FINALISTS + _MORE_FINALISTS * (wanted - 1)):
-        best = best_distinct(finished, task, wanted)
-        if len(best) == wanted and draft.score <= best[-1].score:  # Findings only lower a score.
-            break
-        # The first try keeps close to what is likeliest, and later ones venture more.
-        temperature = min(0.5 + 0.25 * len(finished + spilled), 1.0)
-        typed = draft.page.with_elements(map(without_idle_nulls, draft.page.elements))
-        chooser, own = Chooser(typed, proposer, brand, temperature, rng), spared(task, draft)
-        # Where no box is open, alternatives can differ only by venturing from the house's usual type and colours.
-        usual = in_house and (wanted == 1 or not finished or bool(draft.sure))
-        try:
-            result = _finish(chooser, own, rules, fonts, draft.sure, usual)
-        except (ConflictError, SolverTimeoutError) as error:  # Which boxes a gap must part depends on the draft.
-            failure = error
-            continue
-        strayed = max(clutter(result, task) - clutter(draft.page, task), 0)
-        findings = check_page(result, fonts, assets)
-        scored = Draft(result, draft.score - strayed - faults(result, findings, own))
-        (spilled if spills(findings, task) else finished).append(scored)
-    best = best_distinct(finished, task, wanted) + best_distinct(spilled, task, wanted)
-    if failure and not best:
-        raise failure
-    return [rejoined(draft.page, page) for draft in best[:wanted]]
+    best: list[Draft] = []
+    if isinstance(proposer, FlexDMProposer) and is_finished_design(page) and not request.add:
+        resizes = "layout" in request.masks
+        drafts = recomposed(page, task, fonts, wanted, rng, resizes=resizes)
+        best = studio.best_recomposed(drafts, _resizable(rules) if resizes else rules)
+    if len(best) < wanted:
+        count = _DRAFTS + _MORE_DRAFTS * (wanted - 1)
+        count = min(count, max(_PAIRS // max(len(task.page.elements), 1) ** 2, wanted))
+        best = studio.best_modelled(calm_drafts(task, proposer, count, rng), rules, best)
+    return [rejoined(draft.page, page) for draft in best]
+
+
+@dataclass(frozen=True)
+class _Studio:
+    """Finishes drafts, best first, until the rest cannot beat what it has."""
+
+    task: Task
+    proposer: Proposer
+    brand: Brand
+    fonts: FontBook
+    rng: np.random.Generator
+    wanted: int
+
+    def best_recomposed(self, drafts: Sequence[Draft], rules: Rules) -> list[Draft]:
+        """Only those that really differ."""
+        task, finished = replace(self.task, keep=()), []
+        for draft in drafts:
+            if len(best := _unlike(finished, task)) >= self.wanted:
+                if draft.score <= best[self.wanted - 1].score or len(finished) >= _most_finalists(self.wanted):
+                    break
+            elif len(_unlike([*best, draft], task)) == len(best):
+                continue
+            with suppress(ConflictError, SolverTimeoutError):  # The model's drafts will say why.
+                chooser = self._chooser(obeying(draft.page, rules), len(finished))
+                decide_type(chooser, chooser.page, self.fonts)
+                decide_colors(chooser, task.tones, self.fonts, task.assets)
+                result, findings = Mender(task, rules, self.fonts, draft.sure, is_own=True).mended(chooser.page)
+                finished.append(Draft(result, draft.score - _STRICTER * faults(result, findings, task)))
+        return _unlike(finished, task)[: self.wanted]
+
+    def best_modelled(self, drafts: Sequence[Draft], rules: Rules, ahead: Sequence[Draft]) -> list[Draft]:
+        """`ahead` are results that come first whatever these score."""
+        task, wanted = self.task, self.wanted - len(ahead)
+        finished: list[Draft] = []
+        spilled: list[Draft] = []  # A near copy is a better alternative than one whose words overflow.
+        failure: LayloomError | None = None
+        sight = Sight(task)
+        busy = {id(draft.page): clutter(draft.page, task) for draft in drafts}
+        costs = [busy[id(draft.page)] + (0 if draft.sure else sight.cost(draft.page)) for draft in drafts]
+        drafts = [draft._replace(score=draft.score - cost) for draft, cost in zip(drafts, costs, strict=True)]
+        most = _most_finalists(wanted)
+        for number, draft in enumerate(_finalists(drafts, task, most)[: most + 4 * (wanted - 1)]):
+            best = best_distinct(finished, task, wanted)
+            # Findings only lower a score. Finishing can make two drafts alike, and then a few more are needed.
+            if len(best) == wanted and (draft.score <= best[-1].score or number >= most):
+                break
+            chooser, own = self._chooser(draft.page, len(finished + spilled)), spared(task, draft)
+            # Where no box is open, alternatives can differ only by venturing from the house's usual type and colours.
+            usual = isinstance(self.proposer, House) and (wanted == 1 or not finished or bool(draft.sure))
+            try:
+                result = _finish(chooser, own, rules, self.fonts, draft.sure, usual)
+            except (ConflictError, SolverTimeoutError) as error:  # Which boxes a gap must part depends on the draft.
+                failure = error
+                continue
+            result, findings = Mender(own, rules, self.fonts, draft.sure).mended(result)
+            strayed = max(clutter(result, task) - busy[id(draft.page)], 0)
+            scored = Draft(result, draft.score - strayed - faults(result, findings, own))
+            (spilled if spills(findings, task) else finished).append(scored)
+        best = [*ahead, *best_distinct(finished, task, wanted), *best_distinct(spilled, task, wanted)]
+        if failure and not best:
+            raise failure
+        return best[: self.wanted]
+
+    def _chooser(self, draft: Page, tries: int) -> Chooser:
+        """The first try keeps close to what is likeliest, and later ones venture more."""
+        typed = draft.with_elements(map(without_idle_nulls, draft.elements))
+        return Chooser(typed, self.proposer, self.brand, min(0.5 + 0.25 * tries, 1.0), self.rng)
+
+
+def _most_finalists(wanted: int) -> int:
+    return _FINALISTS + _MORE_FINALISTS * (wanted - 1)
+
+
+def _unlike(drafts: Sequence[Draft], task: Task) -> list[Draft]:
+    """Best first, without those that are near copies of a better one."""
+    ranked, chosen = sorted(drafts, key=lambda draft: -draft.score), list[int]()
+    for index in range(len(ranked)):
+        if not chosen or likeness([ranked[k].page for k in (index, *chosen)], task.page)(0)[1:].max() <= _ALIKE:
+            chosen.append(index)
+    return [ranked[index] for index in chosen]
+
+
+def _resizable(rules: Rules) -> Rules:
+    """The model knows the sizes of neither logos nor turned things, so they are given to it. They are not hard."""
+    opened = (element if element.is_placed else element.replace(box=None) for element in rules.page.elements)
+    return replace(rules, page=rules.page.with_elements(opened))
 
 
 def _rules(page: Page, held: set[str], request: Request) -> Rules:
@@ -77,10 +151,10 @@ def _rules(page: Page, held: set[str], request: Request) -> Rules:
 
 
 def _finalists(drafts: Sequence[Draft], task: Task, count: int) -> list[Draft]:
-    """The drafts that are worth finishing: the best, with those that differ from them first if several are wanted."""
+    """In the order to finish them: the best, with up to `count` that differ from them first if several are wanted."""
     ranked = sorted(drafts, key=lambda draft: -draft.score)
     varied = best_distinct(ranked, task, count) if count > _FINALISTS else []
-    return (varied + [draft for draft in ranked if not any(draft is other for other in varied)])[:count]
+    return varied + [draft for draft in ranked if not any(draft is other for other in varied)]
 
 
 def _finish(chooser: Chooser, task: Task, rules: Rules, fonts: FontBook, sure: frozenset[str], usual: bool) -> Page:

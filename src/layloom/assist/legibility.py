@@ -7,13 +7,19 @@ import numpy as np
 from layloom.document import Assets, Element, Page, Relation, parse_color
 from layloom.document.color import contrast_ratios
 from layloom.document.geometry import Floats
-from layloom.document.kinds import BACKGROUND_KINDS
-from layloom.render.pictures import swatch
+from layloom.document.kinds import BACKGROUND_KINDS, PICTURE_KINDS
+from layloom.proposers import Task
+from layloom.render.palette import canvas_color
+from layloom.render.pictures import Swatch, swatch
 
 LEAST_CONTRAST = 3.0  # What even large type needs.
 _READABLE_SHARE = 0.6  # Of a picture. One that is calm in a smaller part is left to the checks.
 _BUSY = 0.4  # A spread of luminance over which letters break up, whatever their colour.
-_MOST_PAIRS = 400
+_MOST_PAIRS, _MOST_SEEN = 400, 60
+_SURE_CONTRAST = 4.5
+_HIDDEN_COST, _FAINT_COST = 0.25, 0.15  # In units of a draft's score.
+_SPOTS = np.array([(x, y) for x in (0.1, 0.5, 0.9) for y in (0.1, 0.5, 0.9)])
+_LINEAR = np.linspace(0, 1, 256) ** 2.2
 
 
 def unreadable_pairs(page: Page, kept: Sequence[Relation], assets: Assets) -> tuple[Relation, ...]:
@@ -25,7 +31,7 @@ def unreadable_pairs(page: Page, kept: Sequence[Relation], assets: Assets) -> tu
         is_backdrop = surface.kind in BACKGROUND_KINDS or (
             surface.is_placed and surface.rect.area > 0.7 * page.canvas.area
         )
-        if surface.is_text or is_backdrop or (shades := _luminances(surface, assets)) is None:
+        if surface.is_text or is_backdrop or (shades := _shades(surface, assets)) is None:
             continue
         is_busy = len(shades) > 1 and np.ptp(np.quantile(shades, [0.15, 0.85])) > _BUSY
         for text in page.elements[index + 1 :]:
@@ -39,12 +45,57 @@ def unreadable_pairs(page: Page, kept: Sequence[Relation], assets: Assets) -> tu
     return tuple(pairs)
 
 
-def _luminances(surface: Element, assets: Assets) -> Floats | None:
+class Sight:
+    """A quick look at a poster's or slide's drafts, for what `check` would find only once they were finished."""
+
+    def __init__(self, task: Task) -> None:
+        page = task.page
+        self._judges = page.effective_domain in ("graphic", "slide") and len(page.elements) <= _MOST_SEEN
+        if not self._judges:
+            return
+        fills = [None if e.is_text or e.type is None else _shades(e, task.assets) for e in page.elements]
+        is_picture = np.array([e.kind in PICTURE_KINDS for e in page.elements], bool)
+        is_solid = [(e.opacity or 1) > 0.7 and e.drawn.form == "box" and not e.drawn.hollow for e in page.elements]
+        self._opaque = (is_picture | [fill is not None for fill in fills]) & np.array(is_solid, bool)
+        self._is_text = np.array([element.is_text for element in page.elements], bool)
+        self._counted = np.array([not element.is_placed for element in page.elements], bool)
+        # A picture matters more than a plain shape, which may be there to lie under things.
+        self._worth = np.where(self._is_text | is_picture, 1, 0.4)
+        self._worth[[element.kind == "background" for element in page.elements]] = 0.2
+        canvas = np.array([canvas_color(page.effective_domain).luminance])
+        self._faint = np.zeros((len(fills), len(fills) + 1))  # [text, surface], with the canvas first.
+        for row, text in enumerate(page.elements):
+            for column, fill in enumerate([canvas, *fills[:row]] if text.is_text and text.color else ()):
+                if fill is not None:
+                    ratio = contrast_ratios([parse_color(str(text.color)).luminance], fill[:: len(fill) // 40 + 1])
+                    self._faint[row, column] = np.where(ratio < _SURE_CONTRAST, 1.3 - ratio / _SURE_CONTRAST, 0).mean()
+
+    def cost(self, draft: Page) -> float:
+        """What to take off its score for things that are painted over, and for words too near their ground's colour."""
+        if not (self._judges and self._counted.any()):
+            return 0
+        edges, layers = draft.edges(), np.arange(len(draft.elements))
+        points = edges[:, None, :2] + _SPOTS * (edges[:, None, 2:] - edges[:, None, :2])  # [elements, spots, 2]
+        covers = ((edges[:, :2] <= points[:, :, None]) & (points[:, :, None] <= edges[:, 2:])).all(-1) & self._opaque
+        is_over = (layers > layers[:, None])[:, None]
+        hidden = (covers & is_over & (self._counted | self._counted[:, None])[:, None]).any(-1).mean(-1)
+        hidden = np.where(self._is_text, hidden, (hidden - 0.5).clip(0) * 2) * self._worth
+        ground = ((covers & (layers < layers[:, None])[:, None]) * (layers + 1)).max(-1)
+        faint = np.take_along_axis(self._faint, ground, axis=1).mean(-1) * self._counted
+        return float(_HIDDEN_COST * hidden.sum() + _FAINT_COST * faint.sum()) / max(self._counted.sum(), 1) ** 0.5
+
+
+def luminances(pixels: Swatch) -> Floats:
+    """[height, width], with NaN where it is clear."""
+    rgba = np.frombuffer(pixels.rgba, np.uint8).reshape(pixels.height, pixels.width, 4)
+    return np.where(rgba[..., 3] > 127, _LINEAR[rgba[..., :3]] @ [0.2126, 0.7152, 0.0722], np.nan)
+
+
+def _shades(surface: Element, assets: Assets) -> Floats | None:
     """Of a picture's opaque pixels or a shape's fill, where they are known."""
     if surface.image and (pixels := swatch(assets, surface.image)):
-        rgba = np.frombuffer(pixels.rgba, np.uint8).reshape(-1, 4)[::7] / 255
-        opaque = rgba[rgba[:, 3] > 0.5, :3]
-        return opaque**2.2 @ np.array([0.2126, 0.7152, 0.0722]) if len(opaque) else None
-    if surface.kind == "shape" and surface.color and (surface.opacity or 1) > 0.7:
+        shades = luminances(pixels).ravel()[::7]
+        return opaque if len(opaque := shades[~np.isnan(shades)]) else None
+    if surface.kind in ("shape", "background") and surface.color and (surface.opacity or 1) > 0.7:
         return np.array([parse_color(surface.color).luminance])
     return None

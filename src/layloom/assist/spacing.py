@@ -19,6 +19,7 @@ _LAYERING_COST = 25.0
 _LEAST_SIZE_COST = 400.0
 _TEXT_FIT_COST = 50.0
 _LEGIBILITY_COST = 80.0
+SHORT_LINE = 11  # Ems. A paragraph any narrower is a few words to the line.
 
 
 class Spacing(NamedTuple):
@@ -109,11 +110,13 @@ def least_sizes(draft: Page, rules: Rules) -> Rows:
 
 def text_sizes(page: Page, fonts: FontBook, widths: Sequence[float]) -> Floats:
     """[elements, 2]: the least width, and the height at the given width or that one, that the set text needs."""
-    sizes = np.zeros((len(page.elements), 2))
+    sizes, is_graphic = np.zeros((len(page.elements), 2)), page.effective_domain in ("graphic", "slide")
     for row, (element, width) in enumerate(zip(page.elements, widths, strict=True)):
         if is_set(element):
             word = longest_word(element, fonts)
-            sizes[row] = word, measure(element, fonts, width=max(width, word)).height
+            block = measure(element, fonts, width=max(width, word))
+            is_paragraph = is_graphic and len(block.spans) > 2
+            sizes[row] = max(word, min(block.width, SHORT_LINE * block.size) * is_paragraph), block.height
     return sizes
 
 

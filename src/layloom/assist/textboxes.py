@@ -2,16 +2,24 @@
 
 import math
 
+import numpy as np
+
+from layloom.assist.resize.parts import text_anchor
+from layloom.assist.spacing import SHORT_LINE
 from layloom.document import CANVAS, Element, Page, Relation
 from layloom.document.relations import RelationKind
 from layloom.fields.encoding import type_scale
 from layloom.proposers.layering import button_labels
-from layloom.typography import FontBook, TextBlock, fit_size, measure
+from layloom.typography import FontBook, TextBlock, fit_size, longest_word, measure
+from layloom.typography.wrapping import LABEL_KINDS
 
 _LEAST_SIZE = {"graphic": 0.022, "slide": 0.018, "ui": 0.02, "document": 0.011}  # Of the canvas.
 _SHORT = 120  # Characters. A longer text may well be meant to scroll.
 _ANCHORS: dict[str, RelationKind] = {"left": "align_left", "center": "align_center_x", "right": "align_right"}
 _SHARES = {"left": 0, "center": 0.5, "right": 1}
+_SLACK = 1.025  # Another program's lines may be a little longer.
+_MARGIN = 0.045  # Of the canvas's shorter side.
+_WIDTHS = 5
 _STRAY = 0.12  # Of the canvas's width: how far a text is brought to join a column.
 
 
@@ -46,13 +54,21 @@ def text_columns(page: Page, asked: Page) -> list[Relation]:
 
 
 def hug_text(page: Page, asked: Page, fonts: FontBook) -> Page:
-    """Close each decided box on its lines, about its middle, so that the space that is seen is the space there is."""
+    """Close each decided box on its lines, about its middle, so that the space that is seen is the space there is.
 
-    def hugged(element: Element, old: Element) -> Element:
+    On a poster or slide, one that is too small for them takes more width before the solver gives it more height.
+    """
+    may_widen = page.effective_domain in ("graphic", "slide")
+
+    def fitted(element: Element, old: Element) -> Element:
         if not (element.text and element.font_size and element.kind in ("text", "title", "list")):
             return element
         x, y, width, height = element.rect
         block = measure(element, fonts)
+        if may_widen and (block.height > height or block.broke_word):
+            return widened(element, old, page, fonts)
+        if element.text_frame and old.font_size:  # A slide's frames are loose, and the words are anchored in them.
+            return element
         if old.parts[3] is None and (spare := height - block.height) > 0:
             y, height = y + spare / 2 * (old.parts[1] is None), block.height
         if old.parts[2] is None and old.font_size is None and (spare := width - balanced_width(element, block, fonts)):
@@ -60,7 +76,53 @@ def hug_text(page: Page, asked: Page, fonts: FontBook) -> Page:
             width -= spare
         return element.replace(box=(x, y, width, height))
 
-    return page.with_elements(map(hugged, page.elements, asked.elements, strict=True))
+    return page.with_elements(map(fitted, page.elements, asked.elements, strict=True))
+
+
+def hugged(element: Element, asked: Element, fonts: FontBook) -> Element:
+    """With the least box that leaves its words as and where they are."""
+    if element.rotation or element.kind in LABEL_KINDS or "fill" in element.extra:
+        return element
+    block, box = measure(element, fonts), list(element.rect)
+    for axis, length in enumerate((_SLACK * block.width, block.height)):
+        if asked.parts[axis] is None and asked.parts[axis + 2] is None and (spare := box[axis + 2] - length) > 0:
+            box[axis], box[axis + 2] = box[axis] + spare * text_anchor(element, axis), length
+    return element.replace(box=tuple(box))
+
+
+def widened(element: Element, asked: Element, page: Page, fonts: FontBook) -> Element:
+    """With a box that holds its words: as much wider as that takes and the room beside it allows, and then taller."""
+    x, y, width, height = element.rect
+    margin = _MARGIN * min(page.width, page.height)
+    if asked.parts[2] is None:
+        left, right = _room_beside(element, page, margin)
+        left = left if asked.parts[0] is None else x
+        word = _SLACK * longest_word(element, fonts)
+        least = max(width, word) if word < page.width else width
+        if len(measure(element, fonts, width=least).spans) > 3:
+            least = max(least, min(SHORT_LINE * (element.font_size or 0), page.width / 2))
+        most = max(right - left, least)
+        if measure(element, fonts, width=most).height > page.height - 2 * margin:  # Its neighbours must make way.
+            left, right, most = margin, page.width - margin, max(page.width - 2 * margin, least)
+        blocks = (measure(element, fonts, width=step) for step in np.geomspace(max(least, 1e-6), most, _WIDTHS))
+        block = min(blocks, key=lambda block: max(block.height, height))
+        wider = min(max(_SLACK * block.width, least), most)
+        if asked.parts[0] is None:
+            x = max(min(x - (wider - width) * text_anchor(element, 0), right - wider), min(left, page.width - wider), 0)
+        width = wider
+    if asked.parts[3] is None:
+        height = min(max(height, measure(element, fonts, width=width).height), page.height)
+    return element.replace(box=(x, y, width, height))
+
+
+def _room_beside(element: Element, page: Page, margin: float) -> tuple[float, float]:
+    """The nearest edges to its left and right, of things at its level or of the page's margin."""
+    box = element.rect
+    level = [e.rect for e in page.elements if e.id != element.id and e.rect.y < box.bottom and e.rect.bottom > box.y]
+    lines = [0, page.width, *(line for other in level for line in (other.x, other.right))]
+    left = max((line for line in lines if line <= box.x), default=0)
+    right = min((line for line in lines if line >= box.right), default=page.width)
+    return min(left + margin, box.x), max(right - margin, box.right)
 
 
 def balanced_width(element: Element, block: TextBlock, fonts: FontBook) -> float:

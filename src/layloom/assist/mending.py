@@ -1,0 +1,116 @@
+"""Last touches to a poster or slide: each finding on a decided box gets the small change that a person would make."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from layloom.assist.clearings import clearing
+from layloom.assist.ranking import faults
+from layloom.assist.textboxes import hugged, widened
+from layloom.checks import Finding, check_page
+from layloom.constraints import Rules, place, solve
+from layloom.constraints.meaning import with_canvas
+from layloom.document import ConflictError, Element, Page, SolverTimeoutError
+from layloom.proposers import Task
+from layloom.render.scene import Scene
+from layloom.typography import FontBook
+
+_LINES = {
+    **{"align_left": (0, 0.0), "align_center_x": (0, 0.5), "align_right": (0, 1.0)},
+    **{"align_top": (1, 0.0), "align_center_y": (1, 0.5), "align_bottom": (1, 1.0)},
+}
+_MOST = 12  # Findings of one kind. A page with more is past small changes.
+_ANYWHERE, _NEARBY = 2.0, 0.08  # As shares of the canvas.
+
+
+def obeying(page: Page, rules: Rules) -> Page:
+    """The nearest page that holds the hard rules. Boxes that need not move keep their numbers."""
+    return place(page, rules, solve(rules, with_canvas(page)), keep_unmoved=True)
+
+
+@dataclass(frozen=True)
+class Mender:
+    task: Task
+    rules: Rules
+    fonts: FontBook
+    sure: frozenset[str] = frozenset()  # Boxes that a designer put there. Their words go only a short way.
+    is_own: bool = False  # Those words are still on what the designer put them on, so their contrast is meant.
+
+    def mended(self, page: Page) -> tuple[Page, list[Finding]]:
+        """The page and the findings that are left. A change is kept only if the page is then better."""
+        findings = check_page(page, self.fonts, self.task.assets)
+        if page.effective_domain not in ("graphic", "slide"):
+            return page, findings
+        steps: list[tuple[Callable[[Page, Sequence[Finding]], Page], set[str]]] = [
+            (self._with_room, {"overflow"}),
+            (self._cleared, {"overlap", "off_canvas", *["contrast"] * (not self.is_own)}),
+            *[(self._lined_up, {"misaligned"})] * 2,  # Joining one line can be a near miss of another.
+        ]
+        for change, kinds in steps:
+            own = [finding for finding in findings if finding.kind in kinds]
+            if not 0 < len(own) <= _MOST or (changed := change(page, own)) == page:
+                continue
+            try:
+                changed = obeying(changed, self.rules)
+            except ConflictError, SolverTimeoutError:  # Which boxes a gap must part depends on the layout.
+                continue
+            left = check_page(changed, self.fonts, self.task.assets)
+            if faults(changed, left, self.task) < faults(page, findings, self.task):
+                page, findings = changed, left
+        return page, findings
+
+    def _with_room(self, page: Page, findings: Sequence[Finding]) -> Page:
+        for finding in findings:
+            element = page[finding.elements[0]]
+            if element.font_size:
+                page = _with(page, widened(element, self.rules.page[element.id], page, self.fonts))
+        return page
+
+    def _cleared(self, page: Page, findings: Sequence[Finding]) -> Page:
+        moved: set[str] = set()
+        for finding in findings:
+            # Of two texts that collide, the smaller gives way.
+            texts = [e for name in finding.elements if (e := page[name]).is_text and e.text and e.font_size]
+            for element in sorted(texts, key=lambda e: e.font_size or 0) if moved.isdisjoint(finding.elements) else ():
+                asked = self.rules.page[element.id]
+                if not any(free := (asked.parts[0] is None, asked.parts[1] is None)):
+                    continue
+                tight = hugged(element, asked, self.fonts)
+                scene = Scene(_with(page, tight), self.fonts, self.task.assets)
+                within = page[element.parent].rect if element.parent else page.canvas
+                reach = _NEARBY if element.id in self.sure and finding.kind != "contrast" else _ANYWHERE
+                shift = clearing(scene, scene.layers[page.ids.index(element.id)], within, free, reach)
+                if shift is not None:
+                    page = _with(page, self._shifted(tight, shift))
+                    moved.add(element.id)
+                    break
+        return page
+
+    def _lined_up(self, page: Page, findings: Sequence[Finding]) -> Page:
+        for stray, kind, other in (finding.mend for finding in findings if finding.mend):
+            axis, share = _LINES[kind]
+            for name, to in ((stray, other), (other, stray)):
+                if self.rules.page[name].parts[axis] is None:
+                    start, end = (page[n].rect[axis] + share * page[n].rect[axis + 2] for n in (name, to))
+                    page = _with(page, *(self._shifted(e, np.eye(2)[axis] * (end - start)) for e in _load(page, name)))
+                    break
+        return page
+
+    def _shifted(self, element: Element, shift: np.ndarray) -> Element:
+        corner = zip(element.rect[:2], shift.tolist(), self.rules.page[element.id].parts[:2], strict=True)
+        moved = [round(at + by, 6) if by and given is None else at for at, by, given in corner]
+        return element.replace(box=(*moved, *element.rect[2:]))
+
+
+def _load(page: Page, name: str) -> list[Element]:
+    """An element and what lies on it."""
+    at = page.ids.index(name)
+    outward = page.edges() * [-1, -1, 1, 1]
+    carried = (outward[at:] <= outward[at]).all(axis=1) if not page.elements[at].is_text else [True]
+    return [page.elements[at + k] for k in np.flatnonzero(carried)]
+
+
+def _with(page: Page, *changed: Element) -> Page:
+    by_id = {element.id: element for element in changed}
+    return page.with_elements(by_id.get(element.id, element) for element in page.elements)
