@@ -1,4 +1,4 @@
-"""Jobs that return new designs."""
+"""Jobs that return new designs. Each imports its own machinery, so that the other commands start without it."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -22,10 +22,7 @@ from layloom.api.arguments import (
 from layloom.api.files import load
 from layloom.api.models import library_for, proposer_for
 from layloom.api.sharing import shared
-from layloom.assist.coloring import matching_colors
-from layloom.assist.fill import fill_page
 from layloom.assist.opening import CONTENT_MASKS, Request, open_fields
-from layloom.assist.tidy import tidy_page
 from layloom.document import (
     Assets,
     Brand,
@@ -97,6 +94,8 @@ def fill(
         results = _alternatives(design, page, filler, progress, can_share=True)
     if page or not design.templates or not {"color", "style"} & set(masks):
         return results
+    from layloom.assist.coloring import matching_colors
+
     tasks = [open_fields(one, request, design.assets) for one in design.pages]
     return [matching_colors(design, result, tasks, request.brand, book) for result in results]
 
@@ -187,6 +186,8 @@ class _Filler:
     assets: Assets
 
     def __call__(self, page: Page) -> list[Page]:
+        from layloom.assist.fill import fill_page
+
         return fill_page(page, self.request, self.proposer, self.book, self.assets)
 
     def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
@@ -215,6 +216,8 @@ class _Filler:
 
 
 def _tidied(request: Request, fonts: tuple[Path, ...], page: Page) -> list[Page]:
+    from layloom.assist.tidy import tidy_page
+
     held = request.held(page)
     return [tidy_page(request.stated_on(page), fonts_in(fonts), margin=request.margin, gap=request.gap, locked=held)]
 

@@ -20,6 +20,7 @@ from layloom.document.geometry import Floats
 _LIKELY, _SOLIDARITY = 2.0, 2.0  # The log odds of a likely pair, and the weight of their number.
 _MOST_HYPOTHESES = 12_000
 _SURE = 1e-9
+_FEW = 64  # Up to so many, picking out the rows that matter costs more than working on them all.
 _MOST_BOXES = 300  # The work is cubic, so a larger page is read in bands of this many.
 
 
@@ -96,24 +97,26 @@ class _Estimate:
         if len(miss) > _MOST_HYPOTHESES:  # Among hundreds of like boxes, most pairs follow from a few likelier ones.
             likeliest = np.argsort(miss * miss / np.maximum(variance, _SURE) / 2 - prior, kind="stable")
             return self.accept(rows.only(likeliest[:_MOST_HYPOTHESES]), reach)
-        chosen, odds = [], []
-        while len(miss):
+        chosen, odds, numbers = [], [], np.arange(len(miss))
+        while remaining := np.count_nonzero(live := variance > _SURE):
+            if len(live) - remaining > max(len(live) // 8, _FEW):  # Each guide settles many hypotheses.
+                numbers, columns, weights = numbers[live], columns[live], weights[live]
+                miss, variance, prior, live = miss[live], variance[live], prior[live], live[live]
             unsure = np.maximum(variance, _SURE)
-            scores = np.where(variance > _SURE, prior - (miss * miss / unsure + np.log(unsure)) / 2, -1)
-            if scores.max() < 0:
+            scores = np.where(live, prior - (miss * miss / unsure + np.log(unsure)) / 2, -1)
+            if scores[best := scores.argmax()] < 0:
                 scores += _solidarity(miss, variance, prior)
-            best = scores.argmax()
-            if scores[best] < 0:
-                break
-            spread = np.sqrt(variance[best])
+                if scores[best := scores.argmax()] < 0:
+                    break
+            spread = variance[best] ** 0.5
             direction, step = weights[best] @ self._unsure[columns[best]] / spread, miss[best] / spread
             if reach < np.inf and self._furthest(step * direction) > reach:
                 variance[best] = 0
                 continue
             self._fix(direction, step)
-            share = np.einsum("rt,rt->r", direction[columns], weights)
+            share = np.einsum("rt,rt->r", direction.take(columns), weights)
             miss, variance = miss - step * share, variance - share * share
-            chosen.append(best)
+            chosen.append(numbers[best])
             odds.append(scores[best])
         return rows.only(np.array(chosen, dtype=np.intp))._replace(cost=np.array(odds))
 
@@ -128,7 +131,7 @@ class _Estimate:
 
     def _fix(self, direction: Floats, step: float) -> None:
         self._error += step * direction
-        touched = np.flatnonzero(np.abs(direction) > 1e-12)
+        touched = np.flatnonzero(np.abs(direction) > 1e-12) if len(direction) > _FEW else slice(None)
         self._unsure[touched] -= direction[touched, None] * direction
 
     def _furthest(self, change: Floats) -> float:

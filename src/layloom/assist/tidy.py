@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -56,6 +56,7 @@ class _Tidier:
     margin: float
     gap: float
     locked: Collection[str]
+    _checked: list[tuple[Page, list[Finding]]] = field(default_factory=list)
 
     def finish(self, page: Page) -> Page:
         """One mend can bare or cause another fault, so go on until a pass changes nothing."""
@@ -76,7 +77,7 @@ class _Tidier:
         # Where everything is plainly off, a finding that might have been meant was not.
         noise, evidence = estimate_noise(with_canvas(page))
         is_rough = noise > _PLAIN_NOISE and evidence > _PLAINLY_ROUGH
-        return not (is_rough and any(finding.doubtful for finding in check_page(page, self.fonts)))
+        return not (is_rough and any(finding.doubtful for finding in self._findings(page)))
 
     def _obeys(self, page: Page) -> bool:
         layout = with_canvas(page)
@@ -91,9 +92,17 @@ class _Tidier:
         before, after = (disorder(with_canvas(each)) + _FAULT * len(self._faults(each)) for each in (page, changed))
         return changed if before - after > len(page.elements) // 20 else page
 
+    def _findings(self, page: Page) -> list[Finding]:
+        """Most steps change nothing, so most pages have been checked before."""
+        for earlier, findings in reversed(self._checked):
+            if earlier == page:
+                return findings
+        self._checked.append((page, check_page(page, self.fonts)))
+        return self._checked[-1][1]
+
     def _faults(self, page: Page) -> list[Finding]:
         """The findings that are tidy's to mend."""
-        findings = (f for f in check_page(page, self.fonts) if f.kind != "contrast" and not f.doubtful)
+        findings = (f for f in self._findings(page) if f.kind != "contrast" and not f.doubtful)
         return [f for f in findings if f.kind != "overlap" or _is_accident(page, *f.elements)]
 
     def _rank(self, page: Page) -> tuple[float, list[float]]:

@@ -1,5 +1,7 @@
 """A layout's relations as a short list that a person can read and edit."""
 
+from functools import cache
+
 import numpy as np
 
 from layloom.constraints.extraction import consistent, true_relations
@@ -61,6 +63,16 @@ def _closest_first(relations: list[Relation], index: dict[str, int], edges: Floa
     return sorted(relations, key=key)
 
 
+@cache
+def _inequalities(kind: RelationKind) -> list[tuple[int, Floats, tuple[int, int] | None]]:
+    """Each row's axis and weights along it, and if it only puts one edge before another, those two."""
+    rows = [(axis := int(row[1::2].any()), row[axis::2]) for row in CLAUSES[kind][0][0].weights]
+    return [
+        (axis, weights, (int(weights.argmax()), int(weights.argmin())) if np.count_nonzero(weights) == 2 else None)
+        for axis, weights in rows
+    ]
+
+
 class _Knowledge:
     """What the relations learnt so far imply about the edges of some boxes."""
 
@@ -72,14 +84,12 @@ class _Knowledge:
 
     def learn(self, a: int, kind: RelationKind, b: int) -> bool:
         """Take in a relation, and return whether it was news."""
-        edges, news = np.array([2 * a, 2 * a + 1, 2 * b, 2 * b + 1]), False
-        for row in CLAUSES[kind][0][0].weights:
-            axis = int(row[1::2].any())
-            weights = row[axis::2]
-            if kind in SHARED:
-                news |= self._equate(self.freedom[axis], edges, weights)
-            if np.count_nonzero(weights) == 2:
-                news |= self._order(self.ahead[axis], edges[weights.argmax()], edges[weights.argmin()])
+        edges, news = (2 * a, 2 * a + 1, 2 * b, 2 * b + 1), False
+        for number, (axis, weights, order) in enumerate(_inequalities(kind)):
+            if kind in SHARED and not number:  # Its second row is the first, turned round.
+                news |= self._equate(self.freedom[axis], np.array(edges), weights)
+            if order:
+                news |= self._order(self.ahead[axis], edges[order[0]], edges[order[1]])
         return news
 
     @staticmethod
