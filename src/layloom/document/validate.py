@@ -91,6 +91,8 @@ def _convert[S: (Element, Page)](data: Mapping[str, Any], cls: type[S]) -> S:
                 require_shallow(value)
     try:
         return msgspec.convert(known | {"extra": extra}, cls)
+    except UnicodeError:
+        raise InputError("a keyword or a key holds half of a surrogate pair") from None
     except msgspec.ValidationError as error:
         cause, _, path = str(error).replace("`", "").partition(" - at $.")
         cause = cause[0].lower() + cause[1:]

@@ -7,18 +7,31 @@ from layloom.document.color import WHITE
 from layloom.document.validate import fresh_id
 from layloom.render import placeholders, widgets
 from layloom.render.lettering import Typesetter
-from layloom.render.markup import BOX_MARK, TYPE_MARK, WRAPS_MARK, centered, escape, faded, number, rect, tag, turned
+from layloom.render.markup import (
+    BOX_MARK,
+    TYPE_MARK,
+    WRAPS_MARK,
+    centered,
+    escape,
+    faded,
+    inset,
+    number,
+    rect,
+    tag,
+    turned,
+)
 from layloom.render.overlays import Mark, marked, wire
 from layloom.render.palette import CONTROL_KINDS, INK, TINT
 from layloom.render.pictures import covering
 from layloom.render.raster import rasterise
 from layloom.render.scene import NO_ASSETS, Layer, Scene
-from layloom.typography import Font, FontBook, font_book, font_of, set_lines
+from layloom.typography import Font, FontBook, Line, font_book, font_of, set_lines
 
 MAX_SIDE = 8192  # Pixels.
 _NATURAL_SIDES = (512, 4096)  # A canvas in this range is drawn at a pixel to the unit.
 _SMALL_CANVAS_SIDE = 1024
 _MAX_PICTURE_SIDE = 4096
+_FINEST_TYPE = 0.2  # Pixels.
 
 
 def to_svg(
@@ -49,6 +62,7 @@ def to_png(
     if not 1 <= side <= MAX_SIDE:
         raise InputError(f"a picture's longest side must be from 1 to {MAX_SIDE:,} pixels, not {side:,}")
     drawing = _Drawing(page, assets, fonts, side)
+    drawing.is_cropped = True
     width, height = pixel_size(page, side)
     svg = drawing.document(drawing.body(wireframe, marks), width, height)
     return rasterise(svg, drawing.typesetter.used, width, height)
@@ -108,6 +122,7 @@ class _Drawing:
         self._scale = longest_side / max(page.width, page.height)
         self.ids = set(page.ids)
         self.link: Callable[[str], str | None] | None = None
+        self.is_cropped = False  # Lines that cannot be seen can be left out. resvg takes 2 kB a letter.
 
     def document(self, content: str, width: float, height: float) -> str:
         frame = f"0 0 {number(self.scene.page.width)} {number(self.scene.page.height)}"
@@ -193,7 +208,8 @@ class _Drawing:
             return ""
         color = self.scene.letter_color(layer)
         if layer.label:
-            return self.typesetter.text(layer.label, layer.lines, color)
+            lines = [line for line in layer.lines if not self.is_cropped or self._may_show(layer, line)]
+            return self.typesetter.text(layer.label, lines, color)
         pitch = self._pitch(layer)
         if layer.kind in ("text_button", "input"):
             bar = centered(box, min(0.5 * box.width, 5 * pitch), min(box.height / 2, pitch))
@@ -203,6 +219,12 @@ class _Drawing:
         share = {"center": 0.5, "right": 1.0}.get(element.align or "", 0.0)
         strength = 0.8 if layer.kind == "title" else 0.55 if element.color else 0.26
         return placeholders.greeked(box, pitch, faded(color, strength), share=share, bullets=layer.kind == "list")
+
+    def _may_show(self, layer: Layer, line: Line) -> bool:
+        reach = layer.bounds(inset(line.letters, -4 * line.size, -4 * line.size))  # With its bullet and its swashes.
+        page = self.scene.page
+        is_on_canvas = reach.right > 0 and reach.bottom > 0 and reach.x < page.width and reach.y < page.height
+        return is_on_canvas and line.size * self._scale > _FINEST_TYPE
 
     def _pitch(self, layer: Layer) -> float:
         """The distance between greeked lines."""

@@ -21,6 +21,7 @@ from layloom.render.markup import inset
 from layloom.render.pictures import picture_size
 from layloom.typography import FontBook
 
+_LONGEST_TEXT = 50_000  # resvg takes time by the square of its length.
 _GROUPS = ("g", "a", "switch", "svg")
 _WORLD = Rect(-MAX_LENGTH / 10, -MAX_LENGTH / 10, MAX_LENGTH / 5, MAX_LENGTH / 5)
 _DEFAULT_SIZE = 300.0, 150.0  # What a browser gives a drawing that states no size.
@@ -228,7 +229,9 @@ class Surveyor:
 
     def _text(self, part: Part) -> bool:
         node, part.kind = part.node, "text"
-        self._letters += sum(map(len, node.itertext()))
+        letters = sum(len(" ".join(words.split())) for words in map(str, node.itertext()))
+        self._letters += letters
+        require_at_most(letters, _LONGEST_TEXT, "characters in one <text>")
         require_at_most(self._letters, MAX_TEXT, "characters of text")
         if tag_of(node) == "flowRoot":
             node = flowed(node, part.style, self.styles, self.fonts)
