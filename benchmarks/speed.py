@@ -53,7 +53,7 @@ def machine(options, folder):
 def warm(options, folder):
     layloom.fill(POSTER)
     cases = {
-        f"{size} elements": [opened(page) for page in screens(options.data) if len(page.elements) == size][:50]
+        f"{size} elements": [opened(page) for page in screens(options.data) if len(page.elements) == size][: 600 // size]
         for size in (4, 12, 40)
     }
     cases["the example poster, with its type"] = [layloom.load(POSTER)] * 20
@@ -156,7 +156,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with rico/, and if it has them, files/svg/ and decks/")
     parser.add_argument("--only", choices=parts, action="append", help="`paper` trains, and runs only if it is named")
-    parser.add_argument("--lines", type=int, default=800, help="for the bulk part")
+    parser.add_argument("--lines", type=int, default=600, help="for the bulk part")
     parser.add_argument("--elements", type=int, default=20, help="the most on one of those lines")
     arguments = parser.parse_args()
     compileall.compile_dir(Path(layloom.__file__).parent, quiet=1)  # As pip does on installing.

@@ -11,7 +11,8 @@ from layloom.document import Rect
 _GAP = 0.25  # Units, between neighbours and around what a box holds.
 _RIM = 2  # Gaps, around the whole.
 _STYLES = ((1.0, True), (0.5, True), (1.0, False), (0.5, False), (0.2, False), (0.0, False))  # Best first.
-_TABLE_AIR = 0.5  # With less, each row is packed by itself.
+_TABLE_AIR = 0.5  # With less, a row of containers is packed by itself.
+_FEW, _MOST_COLUMNS = 16, 64  # More loose elements than a few are set on a grid.
 _HALVINGS = 8
 
 
@@ -97,8 +98,9 @@ class Tiler:
             return
         for part in tile.parts:
             self._weigh(part, scale)
-        if tile.flow == "column" and scale.air >= _TABLE_AIR:
-            _tabulate([part for part in tile.parts if part.flow == "row" and part.size.most_width == math.inf])
+        if tile.flow == "column" and scale.air:
+            rows = [part for part in tile.parts if part.flow == "row" and part.size.most_width == math.inf]
+            _tabulate([row for row in rows if scale.air >= _TABLE_AIR or _is_flat(row)])
         tile.padding = scale.padding * (tile.element is not None)
         tile.area = sum(part.area for part in tile.parts)
         least, wished = [part.least for part in tile.parts], [part.wished for part in tile.parts]
@@ -113,6 +115,10 @@ class Tiler:
         tile.area += 4 * tile.padding * math.sqrt(tile.area)
         if tile.size.most_width < math.inf:
             tile.least = tile.wished = tile.size.most_width
+
+
+def _is_flat(tile: Tile) -> bool:
+    return not any(part.parts for part in tile.parts)
 
 
 def _tabulate(rows: Sequence[Tile]) -> None:
@@ -132,7 +138,9 @@ def _measure(tile: Tile, width: float, gap: float) -> float:
     if not tile.parts:
         return tile.height
     inner = min(width, tile.size.most_width) - 2 * tile.padding
-    if tile.flow == "wrap":
+    if tile.flow == "wrap" and len(tile.parts) > _FEW and _is_flat(tile) and inner > 0:
+        tile.lines = _on_grid(tile.parts, inner, gap)
+    elif tile.flow == "wrap":
         tile.lines = _wrapped(tile.parts, inner, gap, len(tile.parts))
         evener = _wrapped(tile.parts, inner, gap, math.ceil(len(tile.parts) / len(tile.lines)))
         tile.lines = evener if len(evener) == len(tile.lines) else tile.lines
@@ -145,6 +153,19 @@ def _measure(tile: Tile, width: float, gap: float) -> float:
         needed += gap + max(_measure(part, share, gap) for part, share in zip(line, widths, strict=True))
     tile.height = needed if tile.size.most_height == math.inf else tile.size.most_height
     return tile.height
+
+
+def _on_grid(parts: Sequence[Tile], width: float, gap: float) -> list[list[Tile]]:
+    """Lines in which each part spans whole columns. Justified lines would have edges that just miss each other."""
+    narrowest = max(min(part.size.width for part in parts) + gap, width / _MOST_COLUMNS)
+    pitch = (width + gap) / max((width + gap) // narrowest, 1)
+    for part in parts:
+        part.least = part.wished = min(math.ceil((part.size.width + gap) / pitch - 1e-6) * pitch - gap, width)
+    lines = _wrapped(parts, width + 1e-6, gap, len(parts))
+    for line in lines[:-1]:
+        widest = max(line, key=lambda part: part.wished)
+        widest.least = widest.wished = widest.wished + width + gap - sum(part.wished + gap for part in line)
+    return lines
 
 
 def _wrapped(parts: Sequence[Tile], width: float, gap: float, most: int) -> list[list[Tile]]:
