@@ -28,18 +28,27 @@ def spills(findings: Sequence[Finding], task: Task) -> bool:
 
 
 def best_distinct(drafts: Sequence[Draft], task: Task, count: int) -> list[Draft]:
-    """Up to `count`, best first. Each is the best that is unlike those before it."""
+    """Up to `count` that differ, best first."""
+    return sorted(in_turn(drafts, task, count), key=lambda draft: -draft.score)
+
+
+def are_distinct(drafts: Sequence[Draft], task: Task) -> bool:
+    return len(in_turn(drafts, task, len(drafts), _ALIKE[:2])) == len(drafts)
+
+
+def in_turn(drafts: Sequence[Draft], task: Task, count: int, alike: Sequence[float] = _ALIKE) -> list[Draft]:
+    """Up to `count`. Each is the best that is unlike those before it."""
     ranked = sorted(drafts, key=lambda draft: -draft.score)
     if count == 1 or len(ranked) < 2:
         return ranked[:count]
     likeness = _likeness([draft.page for draft in ranked], task.page)
     chosen, nearest = [0], likeness(0)
-    for most in _ALIKE:
+    for most in alike:
         while len(chosen) < count and (unlike := np.flatnonzero(nearest <= most)).size:
             chosen.append(int(unlike[0]))
             nearest = np.maximum(nearest, likeness(chosen[-1]))
             nearest[chosen] = 1
-    return [ranked[index] for index in sorted(chosen)]
+    return [ranked[index] for index in chosen]
 
 
 def _likeness(pages: Sequence[Page], asked: Page) -> Callable[[int], Floats]:

@@ -18,7 +18,6 @@ from layloom.inference.costs import Scene, Weights, box_costs
 from layloom.inference.runtime import Model
 
 _OUT_OF_BOUNDS = -12.0  # A logit and not a ban, as the bounds that placed boxes set may leave no room.
-_STEADY_DRAFTS = 8
 _IN_ORDER = 0.6  # From -1, for a list in reverse, to 1.
 
 
@@ -29,6 +28,8 @@ class Sampling:
     first_draws: int = 64  # For each element before any is placed, which show what is usual for it.
     temperature: float = 0.7
     usual: float = 0.75  # How much of a box's agreement is with the first draws, and not with those beside it.
+    steady: int = 8  # The drafts that aim at the best result. Any more are alternatives.
+    shun: float = 1.5  # What it costs the boldest alternative to repeat a box of the best draft.
     weights: Weights = field(default_factory=Weights)
 
 
@@ -36,54 +37,83 @@ def place_boxes(
     model: Model, tokens: Tokens, scene: Scene, sampling: Sampling, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """tokens [drafts, elements, columns] -> each draft's edges [drafts, elements, 4], and its score [drafts]."""
-    tokens = tokens.copy()
-    drafts = np.arange(len(tokens))[:, None]
-    is_open = np.isnan(scene.shapes).any(1)
-    waiting = np.tile(np.flatnonzero(is_open), (len(tokens), 1))
-    layout = np.tile(np.nan_to_num(scene.shapes[:, :4]).astype(np.float32), (len(tokens), 1, 1))
-    placed = np.tile(~is_open, (len(tokens), 1))
+    placing = _Placing(model, tokens, scene, sampling, rng)
+    steady, venturing = np.split(np.arange(len(tokens)), [sampling.steady])
+    placing.place(steady)
+    if len(venturing):  # These are there to be alternatives, so they shun the boxes of the best so far.
+        placing.place(venturing, leader=int(placing.scores(steady, steady).argmax()))
+    return placing.layout, placing.scores(np.arange(len(tokens)), steady)
 
-    def draw(context: Floats, who: Ints, draws: int, temperature: float) -> Floats:
-        """[drafts, m] -> [drafts, m, draws, 4]"""
-        count, bins = len(who), model.schema.scale("left").bins
-        allowed = _allowed(scene, who, layout[:count], placed[:count], bins)
-        luck = rng.random((who.size, draws, 4), np.float32)
-        drawn = model.draw_boxes(context[drafts[:count], who].reshape(who.size, -1), luck, allowed, temperature)
-        return _with_given(drawn.reshape(*who.shape, -1, 4).astype(np.float32) / (bins - 1), scene.shapes[who], bins)
 
-    # Drafts of the same types start alike, so one look serves them all.
-    distinct = len(tokens) if (tokens != tokens[0]).any() else 1
-    context = model.run(tokens[:distinct], scene.relations)[1]
-    first_look = draw(context, waiting[:distinct], sampling.first_draws, 1.0)
-    context = np.broadcast_to(context, (len(tokens), *context.shape[1:]))
-    ordered = replace(scene, like=scene.like | scene.peers) if _is_in_order(scene, waiting[0], first_look[0]) else scene
-    sizes = np.log(area(first_look) + 1e-4).mean(-1) + rng.normal(0, 0.3, waiting.shape)
-    queue = np.take_along_axis(waiting, np.argsort(-sizes, axis=1), 1)
+class _Placing:
+    """All drafts of one page. `drafts` and `who` [drafts, m] pick some of them, and some elements of each."""
 
-    # Drafts past the first few are there to be alternatives, so they are not all drawn to the usual.
-    usual = sampling.usual * np.where(drafts < _STEADY_DRAFTS, 1, rng.random(drafts.shape) ** 2)[..., None]
+    def __init__(
+        self, model: Model, tokens: Tokens, scene: Scene, sampling: Sampling, rng: np.random.Generator
+    ) -> None:
+        self.model, self.tokens, self.scene, self.sampling, self.rng = model, tokens.copy(), scene, sampling, rng
+        is_open = np.isnan(scene.shapes).any(1)
+        self.waiting = np.flatnonzero(is_open)
+        self.types = tokens[:, self.waiting, model.schema.column["type"]]
+        self.layout = np.tile(np.nan_to_num(scene.shapes[:, :4]).astype(np.float32), (len(tokens), 1, 1))
+        self.placed = np.tile(~is_open, (len(tokens), 1))
+        # Drafts of the same types start alike, so one look serves them all.
+        distinct = np.arange(len(tokens) if (tokens != tokens[0]).any() else 1)
+        self.context = model.run(tokens[distinct], scene.relations)[1]
+        everyone = np.tile(self.waiting, (len(distinct), 1))
+        self.first_look = self._draw(distinct, self.context, everyone, sampling.first_draws, 1.0)
+        in_order = _is_in_order(scene, self.waiting, self.first_look[0])
+        self.like = scene.like | scene.peers if in_order else scene.like
 
-    for turn, who in enumerate(np.split(queue, _cuts(queue.shape[1], sampling.passes), axis=1)):
-        if turn:
-            context = model.run(tokens, scene.relations)[1]
-        candidates = draw(context, who, sampling.draws, sampling.temperature)
-        early = first_look[drafts % distinct, np.searchsorted(waiting[0], who)]
-        agreement = (1 - usual) * agreement_of(candidates, candidates) + usual * agreement_of(candidates, early)
-        for i in range(who.shape[1]):  # One by one, as these have not seen each other.
-            one, boxes = who[:, i : i + 1], candidates[:, i : i + 1]
-            best = (agreement[:, i : i + 1] - box_costs(ordered, sampling.weights, one, boxes, layout, placed)).argmax(
-                -1
-            )
-            layout[drafts, one], placed[drafts, one] = boxes[drafts, 0, best], True
-        moved = tokens[drafts, who]
-        write_geometry(model.schema, moved, with_sizes(layout[drafts, who]))
-        tokens[drafts, who] = moved
+    def place(self, drafts: Ints, leader: int | None = None) -> None:
+        sampling, rows, looks = self.sampling, drafts[:, None], drafts % len(self.first_look)
+        scene = self._scene(drafts)
+        sizes = np.log(area(self.first_look[looks]) + 1e-4).mean(-1)
+        queue = self.waiting[np.argsort(-sizes - self.rng.normal(0, 0.3, sizes.shape), axis=1)]
+        for turn, who in enumerate(np.split(queue, _cuts(queue.shape[1], sampling.passes), axis=1)):
+            context = self.model.run(self.tokens[drafts], scene.relations)[1] if turn else self.context[looks]
+            slots = np.searchsorted(self.waiting, who)
+            boxes = self._draw(drafts, context, who, sampling.draws, sampling.temperature if leader is None else 1)
+            merit = agreement_of(boxes, boxes)
+            if leader is None:
+                merit += sampling.usual * (agreement_of(boxes, self.first_look[looks[:, None], slots]) - merit)
+            else:
+                alike = self.types[rows, slots][:, :, None, None] == self.types[leader]
+                copied = (iou(boxes[..., None, :], self.layout[leader, self.waiting]) * alike).max(-1)
+                merit -= np.linspace(0, sampling.shun, len(drafts) + 1)[1:, None, None] * copied
+            for i in range(who.shape[1]):  # One by one, as these have not seen each other.
+                one = who[:, i : i + 1]
+                costs = box_costs(
+                    scene, sampling.weights, one, boxes[:, i : i + 1], self.layout[drafts], self.placed[drafts]
+                )
+                best = (merit[:, i] - costs[:, 0]).argmax(-1)
+                self.layout[drafts, one[:, 0]], self.placed[rows, one] = boxes[np.arange(len(drafts)), i, best], True
+            moved = self.tokens[rows, who]
+            write_geometry(self.model.schema, moved, with_sizes(self.layout[rows, who]))
+            self.tokens[rows, who] = moved
+        self.layout[drafts] = _like_sorted(replace(scene, like=self.scene.like[drafts]), self.layout[drafts])
 
-    _sort_like(scene, layout)
-    boxes = layout[drafts, waiting]
-    costs = box_costs(ordered, sampling.weights, waiting, boxes[:, :, None], layout, placed).mean((1, 2))
-    types = tokens[drafts, waiting, model.schema.column["type"]]
-    return layout, consensus(boxes, types, first_look) - costs
+    def scores(self, drafts: Ints, steady: Ints) -> Floats:
+        layout, waiting = self.layout[drafts], np.tile(self.waiting, (len(drafts), 1))
+        boxes = layout[:, self.waiting]
+        scene, weights = self._scene(drafts), self.sampling.weights
+        costs = box_costs(scene, weights, waiting, boxes[:, :, None], layout, self.placed[drafts]).mean((1, 2))
+        return consensus(boxes, self.types[drafts], self.first_look[: len(drafts)], len(steady)) - costs
+
+    def _scene(self, drafts: Ints) -> Scene:
+        scene = self.scene
+        return replace(
+            scene, like=self.like[drafts], may_hold=scene.may_hold[drafts], may_cross=scene.may_cross[drafts]
+        )
+
+    def _draw(self, drafts: Ints, context: Floats, who: Ints, draws: int, temperature: float) -> Floats:
+        """context [drafts, elements, width] -> [drafts, m, draws, 4]"""
+        bins = self.model.schema.scale("left").bins
+        allowed = _allowed(self.scene, who, self.layout[drafts], self.placed[drafts], bins)
+        luck = self.rng.random((who.size, draws, 4), np.float32)
+        own = context[np.arange(len(who))[:, None], who].reshape(who.size, -1)
+        drawn = self.model.draw_boxes(own, luck, allowed, temperature).reshape(*who.shape, -1, 4)
+        return _with_given(drawn.astype(np.float32) / (bins - 1), self.scene.shapes[who], bins)
 
 
 def agreement_of(boxes: Floats, others: Floats) -> Floats:
@@ -141,24 +171,24 @@ def _with_given(edges: Floats, given: Floats, bins: int) -> Floats:
     return np.concatenate([start, start + size], axis=-1)
 
 
-def _sort_like(scene: Scene, layout: Floats) -> None:
+def _like_sorted(scene: Scene, layout: Floats) -> Floats:
     """Where like elements still came out of order, and nothing else ties them down, they swap boxes."""
     like = scene.like & scene.movable & scene.movable[:, None]
     found = reading_places(layout, like, scene.by_columns)
     has = (like & (found[:, None, :] < found[:, :, None])).sum(-1)
     wants = (like & (scene.places < scene.places[:, None])).sum(-1)
     source = (like & (wants[:, :, None] == has[:, None, :])).argmax(-1)
-    layout[:, scene.movable] = np.take_along_axis(layout, source[..., None], 1)[:, scene.movable]
+    return np.where(scene.movable[:, None], np.take_along_axis(layout, source[..., None], 1), layout)
 
 
-def consensus(boxes: Floats, types: Ints, first_look: Floats, mutual: float = 0.5) -> Floats:
-    """[drafts]: how well each draft's boxes agree with the other drafts' (the share `mutual`) and the first draws."""
+def consensus(boxes: Floats, types: Ints, first_look: Floats, jury: int | None = None, mutual: float = 0.5) -> Floats:
+    """[drafts]: each draft's agreement with the first `jury` drafts (the share `mutual`) and the first draws."""
     with_first = agreement_of(boxes[:, :, None], first_look).mean((1, 2))
-    if len(boxes) == 1:
+    if len(boxes[:jury]) == 1:
         return with_first
-    overlaps = iou(boxes[:, None, :, None], boxes[None, :, None]) * (types[:, None, :, None] == types[None, :, None])
+    same = types[:, None, :, None] == types[None, :jury, None]
+    overlaps = iou(boxes[:, None, :, None], boxes[None, :jury, None]) * same
     # Each box's best match, both ways, stands in for a one-to-one matching at a fraction of the cost.
-    between = overlaps.max(-1).mean(-1)
-    between = np.minimum(between, between.T)
-    with_others: Floats = (between.sum(1) - between.diagonal()) / (len(boxes) - 1)
+    between = np.minimum(overlaps.max(-1).mean(-1), overlaps.max(-2).mean(-1))
+    with_others: Floats = np.average(between, 1, 1 - np.eye(*between.shape))
     return mutual * with_others + (1 - mutual) * with_first

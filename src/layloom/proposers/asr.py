@@ -94,7 +94,7 @@ class ASRProposer:
         boxes, everyone = layout[:, opened], np.tile(opened, (len(pages), 1))
         costs = box_costs(scene, self.weights, everyone, boxes[:, :, None], layout, placed).mean((1, 2))
         return list(map(laid_out, pages, layout, strict=True)), consensus(
-            boxes, types[:, opened], drawn[:, opened], 1
+            boxes, types[:, opened], drawn[:, opened], mutual=1
         ) - costs
 
     def _with_type(self, page: Page, index: int, logits: Floats, rng: np.random.Generator) -> tuple[int, Page]:
