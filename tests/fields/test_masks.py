@@ -87,3 +87,17 @@ def test_the_network_sees_a_graph_alike_in_any_wording():
 def test_a_grid_is_read_by_rows_and_a_document_by_columns(by_columns, order):
     edges = np.array([[5, 0, 9, 4], [5, 5, 9, 9], [0, 0.5, 4, 4], [0, 5, 4, 9]])
     assert reading_places(edges, np.ones((4, 4), bool), by_columns).argsort().tolist() == order
+
+
+def test_android_screens_are_also_learnt_without_their_empty_bar_of_buttons():
+    def screen(bottom, height=2560):
+        elements = [{"type": "list", "box": [0, 1196, 1440, bottom - 1196]}]
+        return page_from_dict({"domain": "ui", "width": 1440, "height": height, "elements": elements})
+
+    schema = product_schema([screen(2392), screen(2560)])
+    batch = batch_of(schema, [screen(2392), screen(2560)], repeats=40)
+    augment(schema, batch, 1e-9, np.random.default_rng(0))
+    aspect = schema.column["aspect"]
+    bare = batch.tokens[:, 0, aspect] == encode(schema, [screen(2392, 2392)])[0, aspect]
+    assert 0 < bare[::2].sum() < 40 and not bare[1::2].any()
+    assert np.allclose(batch.edges[bare], [0, 0.5, 1, 1])

@@ -10,9 +10,12 @@ from layloom.fields.corpus import Batch
 from layloom.fields.schema import FIRST, NULL, Flags, Schema
 
 _CHANCES = np.array([0.25, 0.1, 0.35, 0.35])  # Mirrored, upside down, thinned, stretched.
+SCREEN, BARE_SCREEN = 1440 / 2560, 1440 / 2392  # The aspects of an Android screen, with and without its system buttons.
+_BARED = 0.4
 
 
 def augment(schema: Schema, batch: Batch, strength: float, rng: np.random.Generator) -> None:
+    _bare(schema, batch, rng.random(len(batch.tokens)) < _BARED * (strength > 0))
     changes = rng.random((len(batch.tokens), 4)) < strength * _CHANCES
     mirrored, upended, thinned, stretched = changes.T
     batch.tokens[..., schema.column["variant"]] = (changes @ 2 ** np.arange(4))[:, None] + FIRST
@@ -23,6 +26,17 @@ def augment(schema: Schema, batch: Batch, strength: float, rng: np.random.Genera
     _forget_titles(schema, batch, rng)
     _blur_lengths(schema, batch, rng)
     batch.tokens[..., schema.column["count"]] = schema.scale("count").classify(batch.present.sum(1))[:, None] + FIRST
+
+
+def _bare(schema: Schema, batch: Batch, pages: Flags) -> None:
+    """Cut off the empty bar of system buttons, as many canvases do. Such a screen is as real as any."""
+    with_bar, without = schema.scale("aspect").classify([SCREEN, BARE_SCREEN]) + FIRST
+    kept, first = SCREEN / BARE_SCREEN, batch.tokens[:, 0]
+    pages = pages & ((batch.edges[..., 3] * batch.present).max(1) < kept + 1e-6) & ("ui" in schema.domains)
+    pages &= first[:, schema.column["domain"]] == schema.label("domain").token("ui")
+    pages &= first[:, schema.column["aspect"]] == with_bar
+    batch.edges[pages, :, 1::2] = np.minimum(batch.edges[pages, :, 1::2] / kept, 1)
+    batch.tokens[pages, :, schema.column["aspect"]] = without
 
 
 def _mirror(schema: Schema, batch: Batch, pages: Flags) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import UNSET
 
 from layloom.document import Brand, Page, parse_color
+from layloom.fields.augment import BARE_SCREEN, SCREEN
 from layloom.fields.encoding import COPY, PICTURE, WORDINGS, field_values
 from layloom.fields.schema import (
     ABSENT,
@@ -103,6 +104,7 @@ def house_brand(pages: Sequence[Page]) -> Brand:
 
 def _profile(pages: Sequence[Page], attributes: Sequence[str]) -> DomainProfile:
     aspects = [page.width / page.height for page in pages]
+    aspects += [BARE_SCREEN] * (SCREEN in aspects and pages[0].effective_domain == "ui")  # `augment` makes those.
     seen = tuple(name for name in attributes if _occurs(name, pages))
     return DomainProfile(_frequent("type", pages, 1), seen, (min(aspects), max(aspects)))
 
