@@ -92,10 +92,14 @@ class Variant(PaperNetwork):
         return self.field_losses(given, self.outputs(given))
 
     def field_losses(self, given: Given, outputs: Outputs) -> dict[str, Tensor]:
+        """What was not asked is zeroed and not left out, as picking by a mask makes the CPU wait for the GPU."""
         losses = {}
         for field in self.schema.headed:
-            true = given.targets[..., self.schema.columns(field.name)]
-            asked = true[..., 0] != NULL
-            wanted = given.vectors[field.name] if isinstance(field, Vector) else true - FIRST
-            losses[field.name] = field_loss(field, outputs[field.name][asked], wanted[asked])
+            output, true = outputs[field.name], given.targets.narrow(-1, self.schema.column[field.name], field.columns)
+            if isinstance(field, Vector):
+                losses[field.name] = field_loss(
+                    field, *(v * (true != NULL) for v in (output, given.vectors[field.name]))
+                )
+            else:
+                losses[field.name] = field_loss(field, output, true - FIRST)
         return losses
