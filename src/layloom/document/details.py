@@ -3,6 +3,8 @@
 Lengths in a text frame are multiples of the element's `font_size`, so that changing the size scales them all.
 """
 
+import re
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -12,6 +14,12 @@ Ems = Annotated[float, Meta(ge=-10_000, le=10_000)]
 Multiple = Annotated[float, Meta(gt=0, le=10_000)]
 Part = Annotated[float, Meta(ge=0, le=1)]
 Hex = Annotated[str, Meta(pattern="^#[0-9a-fA-F]{6}$")]
+
+MAX_PATH = 20_000
+_POINT = r"-?\d{1,6}(\.\d{1,6})?,-?\d{1,6}(\.\d{1,6})?"
+_STEP = f"[ML]{_POINT}|Q{_POINT} {_POINT}|C{_POINT} {_POINT} {_POINT}|Z"
+Outline = Annotated[str, Meta(max_length=MAX_PATH, pattern=f"^(M{_POINT}({_STEP})*)?$")]
+type Step = tuple[str, list[complex]]  # An SVG path command, and its points as shares of the box.
 
 
 class TextRun(Struct, frozen=True, omit_defaults=True):
@@ -71,6 +79,22 @@ class Drawing(Struct, frozen=True, omit_defaults=True):
     rising: bool = False  # A line runs from the bottom left, not the top left.
     connects: tuple[str, ...] = ()  # The elements that a line is attached to.
     animated: bool = False  # It enters or leaves during the show, so it may share its place.
+    path: Outline = ""  # Of a free form or a bent line: SVG path data, in hundredths of the box.
+    heads: tuple[bool, bool] = (False, False)  # Whether a line has an arrowhead at its start, and at its end.
 
 
 PLAIN_DRAWING = Drawing()
+
+
+def path_steps(path: str) -> list[Step]:
+    return [
+        (kind, [complex(*map(float, point.split(","))) / 100 for point in points.split()])
+        for kind, points in re.findall("([MLQCZ])([^MLQCZ]*)", path)
+    ]
+
+
+def path_text(steps: Iterable[Step]) -> str:
+    def text(point: complex) -> str:
+        return f"{round(100 * point.real, 1) + 0:g},{round(100 * point.imag, 1) + 0:g}"
+
+    return "".join(kind + " ".join(map(text, points)) for kind, points in steps)

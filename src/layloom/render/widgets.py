@@ -1,12 +1,13 @@
 """App components, drawn as a clean mock-up. Sizes are in `scene.unit`, which is about one dp."""
 
-from layloom.document import Color, Rect, parse_color
+from layloom.document import Color, Rect
 from layloom.document.color import WHITE
 from layloom.render.icons import icon
-from layloom.render.markup import Value, centered, circle, faded, inset, rect, stretched, tag
+from layloom.render.markup import centered, circle, faded, inset, rect, stretched, tag
 from layloom.render.palette import ACCENT, INK, legible_on
 from layloom.render.placeholders import greeked
 from layloom.render.scene import Layer, Scene
+from layloom.render.shapes import shape
 
 _RADII = {"card": 12, "modal": 16, "text_button": 10, "input": 9, "date_picker": 12, "number_stepper": 8}
 _RADII |= {"advertisement": 4, "video": 6, "image": 7}
@@ -28,7 +29,7 @@ def surface(scene: Scene, layer: Layer, fill: Color) -> str:
     """A filled box, with the shadow and the trimmings of its type."""
     box, radius, unit = layer.box, corner_radius(scene, layer), scene.unit
     if layer.element.drawing and layer.kind != "table":
-        return _drawn(layer, fill, radius, unit)
+        return shape(layer.element, fill, radius, unit)
     shadow = ""
     if lift := _LIFTS.get(layer.kind, 0) * unit:
         # Stacked washes, since a blur filter is slow to render and is lost in many editors.
@@ -79,19 +80,6 @@ def control(scene: Scene, layer: Layer) -> str:
         return rect(square, color, side / 4) + icon("check", inset(square, side / 8, side / 8), legible_on([color]))
     x, y = square.center_x, square.center_y
     return circle(x, y, 0.45 * side, "none", stroke=color, stroke_width=side / 10) + circle(x, y, side / 4, color)
-
-
-def _drawn(layer: Layer, fill: Color, radius: float, unit: float) -> str:
-    """A slide's shape. A free form is known only by its box, so it is a wash that hides nothing."""
-    box, drawn = layer.box, layer.element.drawn
-    stroke = layer.element.color if drawn.hollow else drawn.stroke
-    pen: dict[str, Value] = {"stroke": parse_color(stroke), "stroke_width": 0.8 * unit} if stroke else {}
-    if drawn.form == "line":
-        start, end = (box.bottom, box.y) if drawn.rising else (box.y, box.bottom)
-        return tag("line", x1=box.x, y1=start, x2=box.right, y2=end, **pen)
-    if drawn.form == "ellipse":
-        return tag("ellipse", cx=box.center_x, cy=box.center_y, rx=box.width / 2, ry=box.height / 2, fill=fill, **pen)
-    return rect(box, faded(fill, 0.4) if drawn.form == "free" and not layer.lines else fill, radius, **pen)
 
 
 def _grid(layer: Layer, unit: float) -> str:

@@ -1,6 +1,7 @@
 """New shapes and slides, made to look as the renderer draws their elements."""
 
 import io
+from itertools import compress
 
 from lxml import etree
 
@@ -22,6 +23,7 @@ from layloom.formats.pptx.markup import (
     remove,
     storable,
 )
+from layloom.formats.pptx.paths import add_geometry
 from layloom.formats.pptx.placement import Spot, place
 from layloom.render.palette import CONTROL_KINDS
 from layloom.render.pictures import load_picture
@@ -143,7 +145,9 @@ class Builder:
         else:
             add(properties, f"{A}noFill")
         if stroke:
-            theme.paint(add(properties, f"{A}ln", w=PIXEL), _faded(parse_color(stroke), layer))
+            theme.paint(line := add(properties, f"{A}ln", w=PIXEL), _faded(parse_color(stroke), layer))
+            for end in compress(("headEnd", "tailEnd"), drawn.heads):
+                add(line, f"{A}{end}", type="triangle")
         if layer.kind == "title" and layer.label and self._wants_title:
             add(node[0][-1], f"{P}ph", type="title")
             self._wants_title = False
@@ -157,6 +161,9 @@ class Builder:
         radius, form = corner_radius(self._scene, layer), layer.element.drawn.form
         preset = form if form in ("ellipse", "line") else "roundRect" if radius and layer.box.area else "rect"
         properties = add(node, f"{P}spPr")
+        if layer.element.drawn.path:
+            add_geometry(properties, layer.element.drawn.path)
+            return properties
         guides = add(add(properties, f"{A}prstGeom", prst=preset), f"{A}avLst")
         if preset == "roundRect":
             add(guides, f"{A}gd", name="adj", fmla=f"val {round(min(radius / min(layer.box[2:]), 0.5) * WHOLE)}")

@@ -42,6 +42,8 @@ class Look(NamedTuple):
     form: Form
     radius: float
     room: tuple[float, float]
+    geometry: Node | None
+    heads: tuple[bool, bool]
 
     @property
     def is_painted(self) -> bool:
@@ -63,7 +65,10 @@ def look_of(sheet: Sheet, ancestry: Sequence[Node], box: Rect) -> Look:
         reference = ancestry[0].find(f"{P}style/{A}lnRef")
         stroke = sheet.theme.color(reference) if number(reference, "idx") else None
     radius = _corner(preset, outline) * min(box.width, box.height) if preset in _ROUNDED else 0
-    return Look(fill, stroke if stroke and stroke.alpha else None, form, radius, _ROOMS.get(preset, (1.0, 1.0)))
+    ends = (properties[0].find(f"{A}ln/{A}{end}") if properties else None for end in ("headEnd", "tailEnd"))
+    head, tail = (end is not None and end.get("type", "none") != "none" for end in ends)
+    stroke, room = stroke if stroke and stroke.alpha else None, _ROOMS.get(preset, (1.0, 1.0))
+    return Look(fill, stroke, form, radius, room, outline, (head, tail))
 
 
 def background_of(sheet: Sheet) -> tuple[Sheet, Fill]:

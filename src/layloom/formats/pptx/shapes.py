@@ -9,6 +9,7 @@ from layloom.formats.pptx.deck import MARGINAL_ROLES, Sheet, identity, main_form
 from layloom.formats.pptx.framing import plain, table_cells, table_fields, type_fields
 from layloom.formats.pptx.looks import Look, look_of, main_color, parts_of
 from layloom.formats.pptx.markup import MATH, PIXEL, WHOLE, A, Node, P, name_of, number
+from layloom.formats.pptx.paths import path_of
 from layloom.formats.pptx.pictures import Pictures
 from layloom.formats.pptx.placement import Spot, around
 from layloom.formats.pptx.text import Body, Styles
@@ -99,7 +100,9 @@ class ShapeReader:
         stroke = look.stroke.hex if look.stroke and not hollow and look.stroke.hex != color.hex else None
         rising = look.form == "line" and spot.flip_x != spot.flip_y
         keeps = look.form == "ellipse" or (look.form == "free" and not self.spans(spot))
-        drawing = Drawing(look.form, hollow, look.fill.blend, stroke, rising)
+        head, tail = look.heads
+        heads = (tail, head) if look.form == "line" and spot.flip_x else (head, tail)
+        drawing = Drawing(look.form, hollow, look.fill.blend, stroke, rising, path=_path(look, spot), heads=heads)
         return {"type": "shape", **_paint(color), **_details(drawing, look, keeps)}
 
     def _text(self, body: Body, look: Look, role: str, spot: Spot) -> dict[str, Any]:
@@ -112,7 +115,8 @@ class ShapeReader:
         is_square = max(spot.box[2:]) <= _SQUARE * min(spot.box[2:])
         blend, stroke = look.fill.blend or look.fill.picture is not None, look.stroke.hex if look.stroke else None
         keeps = (look.form != "box" and is_square) or look.fill.picture is not None
-        fields |= _details(Drawing(look.form, blend=blend, stroke=stroke), look, keeps)
+        path = "" if body.turn else _path(look, spot)  # Upright text has its box turned, and the shape is not.
+        fields |= _details(Drawing(look.form, blend=blend, stroke=stroke, path=path), look, keeps)
         if color := look.fill.color:
             alpha = f"{round(color.alpha * 255):02x}" if color.alpha < 1 else ""
             fields["extra"] = fields.get("extra", {}) | {"fill": color.hex + alpha}
@@ -168,6 +172,10 @@ def _as_drawn(frame: Node, spot: Spot) -> Spot:
 
 def _across(box: Rect) -> Rect:
     return around(box.center_x, box.center_y, box.height, box.width)
+
+
+def _path(look: Look, spot: Spot) -> str:
+    return path_of(look.geometry, spot, is_line=look.form == "line") if look.form in ("free", "line") else ""
 
 
 def _paint(color: Color) -> dict[str, Any]:
