@@ -7,7 +7,7 @@ import sys
 import typer
 
 from layloom.cli import changing, evaluating, looking, serving, training
-from layloom.cli.terminal import fail, say
+from layloom.cli.terminal import fail, flush, say
 from layloom.document import LayloomError
 
 app = typer.Typer(
@@ -38,10 +38,14 @@ def main() -> None:
     logging.getLogger("layloom").addHandler(_Notes())
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that partial files are removed.
     try:
-        app(prog_name="layloom")
+        try:
+            app(prog_name="layloom")
+        finally:
+            flush()
     except LayloomError as error:
         fail(error)
-        sys.exit(2)
     except MemoryError:
         fail(LayloomError("there is not enough memory for this job"))
-        sys.exit(2)
+    except OSError as error:  # Such as a full disk under standard output or a scratch file.
+        fail(LayloomError(": ".join(map(str, filter(None, [error.filename, error.strerror or error])))))
+    sys.exit(2)

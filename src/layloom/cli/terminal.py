@@ -26,6 +26,16 @@ def say_json(data: object, *, aside: bool = False) -> None:
     stream.buffer.write(json_line(data))
 
 
+def flush() -> None:
+    """Python would report a failure to write the last of the output with a traceback, as it exits."""
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):  # That is only a reader, such as `head`, that has had enough.
+            raise
+
+
 def is_first() -> bool:
     """Of the processes that `torchrun` starts on one terminal, only the first speaks."""
     return os.environ.get("RANK", "0") == "0"

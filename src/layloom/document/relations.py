@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from typing import Literal, NamedTuple, cast, get_args
 
@@ -59,12 +60,18 @@ def resolve_id(given: str, ids: Collection[str]) -> str:
     """The id that the person means. Letter case matters only where it tells two ids apart."""
     if given in ids:
         return given
-    matches = [name for name in ids if name.casefold() == given.strip().casefold()]
+    wanted = _as_seen(given)
+    matches = [name for name in ids if _as_seen(name) == wanted]
     if len(matches) > 1:
         raise InputError(f"{given!r} could be {' or '.join(map(repr, sorted(matches)))}")
     if not matches:
         raise unknown("id", given, ids)
     return matches[0]
+
+
+def _as_seen(name: str) -> str:
+    """macOS stores an accent as a character of its own, and a web page's space may be a no-break one."""
+    return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 def parse_relations(stated: Iterable[RelationLike], ids: Iterable[str]) -> tuple[Relation, ...]:
@@ -92,6 +99,9 @@ def _parse(item: RelationLike, names: Collection[str]) -> Relation:
 
 def _split(line: str) -> list[str]:
     require_at_most(len(line), _LONGEST, "characters")
+    cells = re.split("[,;]", line)  # A row that a spreadsheet saved.
+    if len(cells) == 3 and snake_case(cells[1]) in RELATION_KINDS:
+        return [cell.strip().strip('"') for cell in cells]
     try:
         words = shlex.split(line) if re.search(r"""['"\\]""", line) else line.split()
     except ValueError:

@@ -21,7 +21,8 @@ _MIN_CANVAS = 1e-3
 def page_from_dict(data: object) -> Page:
     """Validate a document, as `json.loads` gives it."""
     if not isinstance(data, Mapping):
-        raise InputError("expected a JSON object with width, height and elements")
+        hint = "; several documents belong in a .jsonl file, one to a line" if isinstance(data, list) else ""
+        raise InputError(f"expected a JSON object with width, height and elements{hint}")
     version = data.get("version", VERSION)
     if isinstance(version, int | float) and version > VERSION:
         raise InputError(f"version {version} is newer than this Layloom reads ({VERSION}); upgrade Layloom")

@@ -13,6 +13,13 @@ from layloom.formats.files import reading
 MAX_BYTES = 64 * 2**20  # Of one document; JSON Lines may have any number.
 _MAX_VALUES = 5_000_000  # Each takes up to 100 bytes of memory, for two of text.
 LINES_SUFFIXES = (".jsonl", ".ndjson")
+_SLIPS = {
+    ("```",): "remove the Markdown code fence",
+    ("//", "/*", "#"): "JSON has no comments",
+    ("'", "\u201c", "\u201d", "\u2018"): "JSON needs straight double quotes",
+    ("None", "True", "False"): "JSON spells these null, true and false",
+    ("\xa0", "\u200b", "\ufeff"): "there is an invisible character here, such as a no-break space",
+}
 
 
 def is_lines(path: Path) -> bool:
@@ -29,14 +36,23 @@ def parse_json(data: bytes | str) -> Any:
         if not error.doc.strip():
             raise InputError("it is empty") from None
         where = f"line {error.lineno}, column {error.colno}" if "\n" in error.doc.strip() else f"column {error.colno}"
-        hint = " (several documents belong in a .jsonl file)" if error.msg == "Extra data" else ""
-        raise InputError(f"malformed JSON at {where}: {error.msg.removesuffix(' at')}{hint}") from None
+        raise InputError(f"malformed JSON at {where}: {error.msg.removesuffix(' at')}{_hint(error)}") from None
     except UnicodeDecodeError:
         raise InputError("it is not text in UTF-8 or UTF-16") from None
     except RecursionError:
         raise too_deep() from None
     except ValueError:
         raise InputError("malformed JSON: a number is too long") from None
+
+
+def _hint(error: json.JSONDecodeError) -> str:
+    rest = error.doc[error.pos : error.pos + 8]
+    hint = next((hint for starts, hint in _SLIPS.items() if rest.startswith(starts)), "")
+    if not hint and error.msg == "Extra data":
+        hint = "several documents belong in a .jsonl file, one to a line"
+    elif not hint and error.doc.strip() in ("[", "{"):
+        hint = "JSON Lines has one whole document on each line"
+    return hint and f" ({hint})"
 
 
 def parse_page(data: bytes | str) -> Page:
@@ -57,6 +73,7 @@ def read_lines(path: Path) -> Iterator[tuple[int, bytes]]:
                 rest = line
                 while rest and not rest.endswith("\n"):  # Skip the tail of a line that is over the limit.
                     rest = text.readline(MAX_BYTES)
+                line = line.removeprefix("\ufeff")  # Files that were joined keep a mark each.
                 if line.strip():
                     yield number, line.rstrip("\n").encode(errors="surrogateescape")
         except UnicodeError:

@@ -56,6 +56,8 @@ def writing(path: Path) -> Iterator[BinaryIO]:
                 yield stream
             return
         target = path.resolve()
+        if target.exists() and not os.access(target, os.W_OK):  # Renaming over it would not ask.
+            raise InputError(f"{path}: cannot be written: it is read-only")
         target.parent.mkdir(parents=True, exist_ok=True)
         partial = target.with_name(f".{os.urandom(6).hex()}.partial")
         try:

@@ -18,6 +18,13 @@ _LONGEST = 14_400  # Points. Viewers crop a larger page.
 def to_pdf(design: Design, fonts: FontBook, *, wireframe: bool = False) -> bytes:
     if not design.pages:
         raise InputError("a PDF needs at least one page")
+    try:
+        return _typeset(design, fonts, wireframe)
+    except OSError as error:  # Of its scratch files.
+        raise InputError(f"cannot be written: {error.strerror}") from None
+
+
+def _typeset(design: Design, fonts: FontBook, wireframe: bool) -> bytes:
     # Typst reads nothing outside this folder, and its source holds only numbers, never the design's text.
     with tempfile.TemporaryDirectory() as folder:
         source, characters = [], set[str]()

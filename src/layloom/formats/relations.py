@@ -21,7 +21,7 @@ def read_relations(path: Path) -> list[RelationLike]:
             text = data.decode(json.detect_encoding(data))
         except UnicodeDecodeError:
             raise InputError("it is not text in UTF-8 or UTF-16") from None
-        if not text.lstrip().startswith(("[", "{")):
+        if not text.lstrip().startswith(("[", "{", "```json", "//")):
             require_at_most(max(map(text.count, "\r\n")), MAX_RELATIONS, "lines")
             lines = (_COMMENT.sub(r"\1", line) if "#" in line else line for line in text.splitlines())
             return list(filter(None, map(str.strip, lines)))

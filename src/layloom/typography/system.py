@@ -30,8 +30,11 @@ def system_faces() -> list[Face]:
     with contextlib.suppress(OSError, UnicodeError):  # A read-only home only costs the next process a scan.
         path.parent.mkdir(parents=True, exist_ok=True)
         draft = path.with_suffix(f".{os.getpid()}")
-        draft.write_bytes(msgspec.json.encode(_Index(stamps, faces)))
-        draft.replace(path)
+        try:
+            draft.write_bytes(msgspec.json.encode(_Index(stamps, faces)))
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
     return faces
 
 
