@@ -82,11 +82,12 @@ def test_damaged_files_are_read_or_refused(tmp_path):
         ("a.json", page().replace(" ", "\xa0"), "no-break space"),
         ("a.json", f"[{page()}]", "belong in a .jsonl"),
         ("a.json", page(align="\ud800"), "surrogate"),
+        ("a.json", page(box=[0, 0, 1e-320, 9]), "too small"),
         ("a.jsonl", json.dumps(json.loads(page()), indent=1), "one whole document on each line"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
-def test_a_common_slip_in_json_is_named(tmp_path, name, text, cause):
+def test_a_slip_in_json_is_named(tmp_path, name, text, cause):
     (tmp_path / name).write_text(text, "utf-8")
     with pytest.raises(layloom.InputError, match=cause):
         layloom.load(tmp_path / name)

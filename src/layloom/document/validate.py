@@ -16,6 +16,7 @@ from layloom.document.relations import CANVAS, parse_relations
 _KEYS = {cls: frozenset(cls.__struct_fields__) - {"extra"} for cls in (Element, Page)}
 _KEYWORDS = ("domain", "align", "font_weight")
 _MIN_CANVAS = 1e-3
+_MIN_SIZE = 1e-30  # Far under any rounding error. Dividing by much less would overflow.
 
 
 def page_from_dict(data: object) -> Page:
@@ -121,6 +122,8 @@ def _elements(items: list[Any]) -> list[Element]:
                 raise InputError("this id is repeated; each element needs its own")
             if element.id == CANVAS:
                 raise InputError("this id is reserved for the canvas")
+            if any(size and size < _MIN_SIZE for size in (*element.parts[2:], element.font_size, element.line_height)):
+                raise InputError(f"a size is above 0 and below {_MIN_SIZE}, which is too small to work with")
             if isinstance(element.color, str):
                 parse_color(element.color)
         elements[element.id] = element

@@ -101,8 +101,7 @@ class Reading:
         return element.replace(locked=True) if "lock" in thing.hints else element
 
     def _text(self, name: str, thing: Thing, block: Block) -> Element:
-        main, wraps = block.main, thing.marked(labels.WRAPS)
-        paragraphs = block.paragraphs(None if wraps is None else numbers(wraps))
+        main, paragraphs = block.main, block.paragraphs(thing.wraps)
         paint = self.styles.paint(main.style) or self.styles.paint(main.style, "stroke")
         extra: dict[str, Any] = {"italic": True} if slants(main) else {}
         if tracking := round(spacing(main.style) * main.size, 3):

@@ -10,7 +10,7 @@ from layloom.formats.svg import labels
 from layloom.formats.svg.blocks import Block, Paragraph, commonest_run
 from layloom.formats.svg.draft import Draft
 from layloom.formats.svg.frames import slants, weight_of, worded
-from layloom.formats.svg.matrix import Matrix, figure, numbers, turn
+from layloom.formats.svg.matrix import Matrix, figure, turn
 from layloom.formats.svg.parsing import XML_SPACE, Node, new_node, tag_of
 from layloom.formats.svg.parts import Part
 from layloom.formats.svg.reading import frame_of
@@ -38,8 +38,7 @@ def retype(
     Runs painted in one of `fills` take the new colour.
     """
     assert thing.block
-    marked = thing.marked(labels.WRAPS)
-    wraps, spare = None if marked is None else numbers(marked), []
+    wraps, spare = thing.wraps, []
     for block in (*thing.block.echoes, thing.block):
         offset = complex(block.box.x - thing.block.box.x, block.box.y - thing.block.box.y) * change.scale
         setting = _Setting(draft, block, old, new, fills if block is thing.block else set(), fonts, wraps)

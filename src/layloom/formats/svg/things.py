@@ -7,7 +7,7 @@ from typing import Literal
 from layloom.document import Rect
 from layloom.formats.svg import labels
 from layloom.formats.svg.blocks import Block
-from layloom.formats.svg.matrix import common, share_in, union
+from layloom.formats.svg.matrix import common, numbers, share_in, union
 from layloom.formats.svg.parts import Part, Window
 
 # How it takes a box of another shape: scaled whole, stretched, cropped, or with its words wrapped again.
@@ -74,6 +74,13 @@ class Thing:
     def marked(self, key: str) -> str | None:
         parts = (*(self.chain or self.parts), *(self.block.parts[:1] if self.block else ()))
         return next((value for part in parts if (value := part.node.get(key)) is not None), None)
+
+    @property
+    def wraps(self) -> list[float] | None:
+        """The lines that carry on a paragraph. Text that is set again is marked itself, and outranks its group."""
+        own = self.block.parts[0].node.get(labels.WRAPS) if self.block else None
+        marked = self.marked(labels.WRAPS) if own is None else own
+        return None if marked is None else numbers(marked)
 
     @cached_property
     def hints(self) -> set[str]:
