@@ -13,6 +13,17 @@ def no_system_fonts():
         yield
 
 
+@pytest.fixture
+def use_encoder(monkeypatch, tmp_path):
+    """Takes a class that is to stand in for SigLIP, with a cache of its own."""
+    from layloom.models import content
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    content.embedder_for.cache_clear()
+    yield lambda encoder: monkeypatch.setattr(content, "_load", lambda _: encoder())
+    content.embedder_for.cache_clear()
+
+
 @pytest.fixture(scope="session")
 def menus():
     """Screens of one made-up template, which no shipped model has seen: a banner at the foot, and rows over it."""

@@ -35,12 +35,8 @@ class WordEncoder:
 
 
 @pytest.fixture(autouse=True)
-def encoder(monkeypatch, tmp_path):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.setattr(content, "_load", lambda _: WordEncoder())
-    content.embedder_for.cache_clear()
-    yield
-    content.embedder_for.cache_clear()
+def encoder(use_encoder):
+    use_encoder(WordEncoder)
 
 
 @pytest.fixture

@@ -10,7 +10,6 @@ import pytest
 from PIL import Image
 
 import layloom
-from layloom.models import content
 from layloom.server import jobs
 from layloom.server.editor import assisting, filing, messages
 from layloom.server.editor.desk import Desk
@@ -37,12 +36,8 @@ class Encoder:
 
 
 @pytest.fixture(autouse=True)
-def encoder(monkeypatch, tmp_path):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.setattr(content, "_load", lambda _: Encoder())
-    content.embedder_for.cache_clear()
-    yield
-    content.embedder_for.cache_clear()
+def encoder(use_encoder):
+    use_encoder(Encoder)
 
 
 def png(color):

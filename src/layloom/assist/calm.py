@@ -64,13 +64,12 @@ def _painted(page: Page, elements: Sequence[Element], assets: Assets) -> Iterato
 
 
 def _cells(page: Page, element: Element) -> tuple[slice, slice]:
-    left, top, right, bottom = np.rint(np.divide(element.rect.edges, [page.width, page.height] * 2) * _CELLS)
+    def span(start: float, end: float, length: float) -> slice:
+        first = min(max(round(start / length * _CELLS), 0), _CELLS - 1)
+        return slice(first, min(max(round(end / length * _CELLS), first + 1), _CELLS))
 
-    def span(start: float, end: float) -> slice:
-        first = int(np.clip(start, 0, _CELLS - 1))
-        return slice(first, int(np.clip(end, first + 1, _CELLS)))
-
-    return span(top, bottom), span(left, right)
+    left, top, right, bottom = element.rect.edges
+    return span(top, bottom, page.height), span(left, right, page.width)
 
 
 def covering(detail: Floats, page: Page, element: Element, cells: int) -> Floats:

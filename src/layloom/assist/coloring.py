@@ -19,7 +19,8 @@ from layloom.render.palette import canvas_color
 from layloom.render.scene import Scene
 from layloom.typography import FontBook
 
-_READABLE = 4.5
+_READABLE, _AMPLE = 4.5, 7.0
+_AS_GOOD = 0.02  # Of the logarithm of a contrast.
 _VISIBLE = 1.15  # The least contrast at which a shape stands apart from what it lies on.
 _SAME_TONE = 1.4  # The most contrast between two colours that the same artwork shows well on.
 _REUSE = 1.5  # The logit that a colour gains from being on the page already.
@@ -145,11 +146,17 @@ def _letter_color(chooser: Chooser, index: int, fonts: FontBook, assets: Assets)
 
 
 def _legible(page: Page, element: Element, colors: Sequence[str], fonts: FontBook, assets: Assets) -> Bools:
-    """Those that reach the ratio of small print; failing that, what its size needs; or else the best there is."""
+    """Those that reach the ratio of small print; failing that, what its size needs; or else the best there is.
+
+    On a photo of every tone, each colour vanishes somewhere. The best is then the one that reads over most of it.
+    """
     under = backdrops(page, element, fonts, assets) or _stand_in_backdrops(page, element, fonts, assets)
-    worst = _contrasts(colors, under, element.opacity or 1).min(1)
-    needed = next((r for r in (_READABLE, required_contrast(page, element, fonts)) if worst.max() >= r), worst.max())
-    return np.asarray(worst >= needed)
+    ratios = _contrasts(colors, under, element.opacity or 1)
+    for needed in (_READABLE, required_contrast(page, element, fonts)):
+        if (enough := (ratios >= needed).all(1)).any():
+            return np.asarray(enough)
+    usual = np.log(np.minimum(ratios, _AMPLE)).mean(1)
+    return np.asarray(usual >= usual.max() - _AS_GOOD)
 
 
 def _stand_in_backdrops(page: Page, element: Element, fonts: FontBook, assets: Assets) -> list[Color]:

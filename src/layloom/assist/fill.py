@@ -12,12 +12,13 @@ from layloom.assist.coloring import decide_colors
 from layloom.assist.following import follow_colors, follow_type, meant_overlaps, spared
 from layloom.assist.legibility import Sight
 from layloom.assist.mending import Mender, obeying
-from layloom.assist.opening import Request, open_fields, without_idle_nulls
+from layloom.assist.opening import Request, open_fields, with_implied_sizes, without_idle_nulls
 from layloom.assist.ranking import _likeness as likeness
 from layloom.assist.ranking import best_distinct, faults, spills
-from layloom.assist.recompose.drafts import is_finished_design, recomposed
+from layloom.assist.recompose.drafts import recomposer
 from layloom.assist.riders import rejoined
 from layloom.assist.settle import settle
+from layloom.assist.spacing import off_the_rim
 from layloom.assist.textboxes import hug_text, shrink_to_fit, text_columns, with_least_sizes, with_sizes_of
 from layloom.assist.typesetting import decide_content, decide_type
 from layloom.constraints import Rules, require_feasible
@@ -32,6 +33,7 @@ _DRAFTS, _FINALISTS = 8, 3  # For the first result,
 _MORE_DRAFTS, _MORE_FINALISTS = 6, 2  # and for each further one.
 _SETTLINGS = 2
 _ALIKE = 0.8  # The IoU past which two results are near copies.
+_FLAWED = 0.15  # What a poster or slide loses for having any finding: one is enough to send it back.
 _STRICTER = 8  # The scores of drafts made of the old groups lie this much further apart than the model's.
 _PAIRS = 100_000  # Drafts times elements squared: very large pages get fewer drafts.
 
@@ -46,15 +48,24 @@ def fill_page(page: Page, request: Request, proposer: Proposer, fonts: FontBook,
         brand = Brand(brand.colors or proposer.brand.colors, brand.fonts or proposer.brand.fonts)
     studio = _Studio(task, proposer, brand, fonts, rng, wanted)
 
-    best: list[Draft] = []
-    if isinstance(proposer, FlexDMProposer) and is_finished_design(page) and not request.add:
-        resizes = "layout" in request.masks
-        drafts = recomposed(page, task, fonts, wanted, rng, resizes=resizes)
-        best = studio.best_recomposed(drafts, _resizable(rules) if resizes else rules)
+    resizes, from_model = "layout" in request.masks, isinstance(proposer, FlexDMProposer)
+    old = recomposer(page, task, fonts, resizes=resizes) if from_model and not request.add else None
+    own = studio.recomposed(old.drafts(wanted, rng), _resizable(rules) if resizes else rules) if old else []
+    best = _unlike(own, task)[:wanted]
     if len(best) < wanted:
-        count = _DRAFTS + _MORE_DRAFTS * (wanted - 1)
+        count = _DRAFTS + _MORE_DRAFTS * (wanted - len(best) - 1)
         count = min(count, max(_PAIRS // max(len(task.page.elements), 1) ** 2, wanted))
-        best = studio.best_modelled(calm_drafts(task, proposer, count, rng), rules, best)
+        asked = task if isinstance(proposer, House) else with_implied_sizes(task)
+        try:
+            more = studio.modelled(calm_drafts(asked, proposer, count, rng), rules, wanted - len(best))
+        except ConflictError, SolverTimeoutError:
+            if not own:
+                raise
+            more = []
+        # A near copy of a good result is a better alternative than a layout that has broken the design.
+        sound = [draft for draft in more if not (old and own and old.is_spoilt(draft.page))]
+        rest = [*sound, *best_distinct(own, task, wanted), *more]
+        best = list({id(draft): draft for draft in (*best, *rest)}.values())[:wanted]
     return [rejoined(draft.page, page) for draft in best]
 
 
@@ -69,26 +80,27 @@ class _Studio:
     rng: np.random.Generator
     wanted: int
 
-    def best_recomposed(self, drafts: Sequence[Draft], rules: Rules) -> list[Draft]:
-        """Only those that really differ."""
+    def recomposed(self, drafts: Sequence[Draft], rules: Rules) -> list[Draft]:
+        """Near copies are finished only if there are too few others."""
         task, finished = replace(self.task, keep=()), []
         for draft in drafts:
             if len(best := _unlike(finished, task)) >= self.wanted:
                 if draft.score <= best[self.wanted - 1].score or len(finished) >= _most_finalists(self.wanted):
                     break
-            elif len(_unlike([*best, draft], task)) == len(best):
+            elif len(_unlike([*best, draft], task)) == len(best) and len(finished) >= self.wanted:
                 continue
             with suppress(ConflictError, SolverTimeoutError):  # The model's drafts will say why.
                 chooser = self._chooser(obeying(draft.page, rules), len(finished))
                 decide_type(chooser, chooser.page, self.fonts)
                 decide_colors(chooser, task.tones, self.fonts, task.assets)
                 result, findings = Mender(task, rules, self.fonts, draft.sure, is_own=True).mended(chooser.page)
-                finished.append(Draft(result, draft.score - _STRICTER * faults(result, findings, task)))
-        return _unlike(finished, task)[: self.wanted]
+                cost = _FLAWED * bool(findings) + _STRICTER * faults(result, findings, task)
+                finished.append(Draft(result, draft.score - cost))
+        return finished
 
-    def best_modelled(self, drafts: Sequence[Draft], rules: Rules, ahead: Sequence[Draft]) -> list[Draft]:
-        """`ahead` are results that come first whatever these score."""
-        task, wanted = self.task, self.wanted - len(ahead)
+    def modelled(self, drafts: Sequence[Draft], rules: Rules, wanted: int) -> list[Draft]:
+        """Up to `wanted`, best first."""
+        task = self.task
         finished: list[Draft] = []
         spilled: list[Draft] = []  # A near copy is a better alternative than one whose words overflow.
         failure: LayloomError | None = None
@@ -112,12 +124,13 @@ class _Studio:
                 continue
             result, findings = Mender(own, rules, self.fonts, draft.sure).mended(result)
             strayed = max(clutter(result, task) - busy[id(draft.page)], 0)
-            scored = Draft(result, draft.score - strayed - faults(result, findings, own))
+            flawed = _FLAWED * (bool(findings) and result.effective_domain in ("graphic", "slide"))
+            scored = Draft(result, draft.score - strayed - flawed - faults(result, findings, own))
             (spilled if spills(findings, task) else finished).append(scored)
-        best = [*ahead, *best_distinct(finished, task, wanted), *best_distinct(spilled, task, wanted)]
+        best = best_distinct(finished, task, wanted) + best_distinct(spilled, task, wanted)
         if failure and not best:
             raise failure
-        return best[: self.wanted]
+        return best[:wanted]
 
     def _chooser(self, draft: Page, tries: int) -> Chooser:
         """The first try keeps close to what is likeliest, and later ones venture more."""
@@ -165,7 +178,7 @@ def _finish(chooser: Chooser, task: Task, rules: Rules, fonts: FontBook, sure: f
     pairs = zip(task.page.elements, chooser.elements, strict=True)
     asked = task.page.with_elements(old.replace(box=new.box) if old.id in sure else old for old, new in pairs)
     decide_type(chooser, asked, fonts)
-    draft = hug_text(chooser.page, asked, fonts)
+    draft = hug_text(off_the_rim(chooser.page, asked), asked, fonts)
     page, keep = with_least_sizes(draft), (*task.keep, *text_columns(draft, asked))
     meant = meant_overlaps(draft, task, sure)
 

@@ -27,18 +27,24 @@ def unreadable_pairs(page: Page, kept: Sequence[Relation], assets: Assets) -> tu
     together = {(r.a, r.b) for r in map(Relation.forward, (*page.stated, *kept)) if r.kind == "contains"}
     together |= {(element.parent, element.id) for element in page.elements if element.parent}
     pairs = []
+    ground: float | None = canvas_color(page.effective_domain).luminance  # Of the backdrop, if that is one colour.
     for index, surface in enumerate(page.elements):
-        is_backdrop = surface.kind in BACKGROUND_KINDS or (
-            surface.is_placed and surface.rect.area > 0.7 * page.canvas.area
-        )
-        if surface.is_text or is_backdrop or (shades := _shades(surface, assets)) is None:
+        if surface.is_text:
+            continue
+        shades = _shades(surface, assets)
+        if surface.kind in BACKGROUND_KINDS or (surface.is_placed and surface.rect.area > 0.7 * page.canvas.area):
+            ground = float(shades[0]) if shades is not None and len(shades) == 1 else None
+            continue
+        if shades is None:
             continue
         is_busy = len(shades) > 1 and np.ptp(np.quantile(shades, [0.15, 0.85])) > _BUSY
         for text in page.elements[index + 1 :]:
             if not text.is_text or (text.is_placed and surface.is_placed) or (surface.id, text.id) in together:
                 continue
             letters = [parse_color(text.color).luminance] if text.color else [0.0, 1.0]
-            if is_busy or (contrast_ratios(letters, shades) >= LEAST_CONTRAST).mean(1).max() < _READABLE_SHARE:
+            # A poor surface is still the place for words that the backdrop would swallow.
+            needed = LEAST_CONTRAST if ground is None else min(LEAST_CONTRAST, contrast_ratios(letters, [ground]).max())
+            if is_busy or (contrast_ratios(letters, shades) > needed).mean(1).max() < _READABLE_SHARE:
                 pairs.append(Relation(text.id, "apart", surface.id))
         if len(pairs) > _MOST_PAIRS:
             break

@@ -7,7 +7,7 @@ import numpy as np
 
 from layloom.assist.clearings import clearing
 from layloom.assist.ranking import faults
-from layloom.assist.textboxes import hugged, widened
+from layloom.assist.textboxes import settings, widened
 from layloom.checks import Finding, check_page
 from layloom.constraints import Rules, place, solve
 from layloom.constraints.meaning import with_canvas
@@ -21,7 +21,8 @@ _LINES = {
     **{"align_top": (1, 0.0), "align_center_y": (1, 0.5), "align_bottom": (1, 1.0)},
 }
 _MOST = 12  # Findings of one kind. A page with more is past small changes.
-_ANYWHERE, _NEARBY = 2.0, 0.08  # As shares of the canvas.
+_ANYWHERE, _NEARBY = 2.0, 0.15  # As shares of the canvas.
+_UNREADABLE, _FEW = 0.65, 4  # A finding's severity, and a number of findings.
 
 
 def obeying(page: Page, rules: Rules) -> Page:
@@ -34,17 +35,17 @@ class Mender:
     task: Task
     rules: Rules
     fonts: FontBook
-    sure: frozenset[str] = frozenset()  # Boxes that a designer put there. Their words go only a short way.
-    is_own: bool = False  # Those words are still on what the designer put them on, so their contrast is meant.
+    sure: frozenset[str] = frozenset()  # Boxes that a designer put there.
+    is_own: bool = False  # Those words are still on what the designer put them on, so a weak contrast is meant.
 
     def mended(self, page: Page) -> tuple[Page, list[Finding]]:
         """The page and the findings that are left. A change is kept only if the page is then better."""
-        findings = check_page(page, self.fonts, self.task.assets)
+        findings = self._findings(page)
         if page.effective_domain not in ("graphic", "slide"):
             return page, findings
         steps: list[tuple[Callable[[Page, Sequence[Finding]], Page], set[str]]] = [
             (self._with_room, {"overflow"}),
-            (self._cleared, {"overlap", "off_canvas", *["contrast"] * (not self.is_own)}),
+            (self._cleared, {"overlap", "off_canvas", "contrast"}),
             *[(self._lined_up, {"misaligned"})] * 2,  # Joining one line can be a near miss of another.
         ]
         for change, kinds in steps:
@@ -55,10 +56,20 @@ class Mender:
                 changed = obeying(changed, self.rules)
             except ConflictError, SolverTimeoutError:  # Which boxes a gap must part depends on the layout.
                 continue
-            left = check_page(changed, self.fonts, self.task.assets)
+            left = self._findings(changed)
             if faults(changed, left, self.task) < faults(page, findings, self.task):
                 page, findings = changed, left
         return page, findings
+
+    def _findings(self, page: Page) -> list[Finding]:
+        """Without those that were given with the request, and that no draft could do anything about."""
+        given = {old.id for old, new in zip(self.task.page.elements, page.elements, strict=True) if old == new}
+        findings = check_page(page, self.fonts, self.task.assets)
+        return [
+            f
+            for f in findings
+            if not given.issuperset(f.elements) or (f.kind == "contrast" and not page[f.elements[0]].locked)
+        ]
 
     def _with_room(self, page: Page, findings: Sequence[Finding]) -> Page:
         for finding in findings:
@@ -73,19 +84,30 @@ class Mender:
             # Of two texts that collide, the smaller gives way.
             texts = [e for name in finding.elements if (e := page[name]).is_text and e.text and e.font_size]
             for element in sorted(texts, key=lambda e: e.font_size or 0) if moved.isdisjoint(finding.elements) else ():
-                asked = self.rules.page[element.id]
-                if not any(free := (asked.parts[0] is None, asked.parts[1] is None)):
-                    continue
-                tight = hugged(element, asked, self.fonts)
-                scene = Scene(_with(page, tight), self.fonts, self.task.assets)
-                within = page[element.parent].rect if element.parent else page.canvas
-                reach = _NEARBY if element.id in self.sure and finding.kind != "contrast" else _ANYWHERE
-                shift = clearing(scene, scene.layers[page.ids.index(element.id)], within, free, reach)
-                if shift is not None:
-                    page = _with(page, self._shifted(tight, shift))
+                reach = self._reach(finding, len(findings)) if element.id in self.sure else _ANYWHERE
+                if reach and (cleared := self._in_the_clear(page, element, reach)):
+                    page = _with(page, cleared)
                     moved.add(element.id)
                     break
         return page
+
+    def _in_the_clear(self, page: Page, element: Element, reach: float) -> Element | None:
+        """With its lines as they are if there is a place for that, or else with shorter ones."""
+        asked, within = self.rules.page[element.id], page[element.parent].rect if element.parent else page.canvas
+        free = asked.parts[0] is None, asked.parts[1] is None
+        for tight in settings(element, asked, self.fonts) if any(free) else ():
+            scene = Scene(_with(page, tight), self.fonts, self.task.assets)
+            if (shift := clearing(scene, scene.layers[page.ids.index(element.id)], within, free, reach)) is not None:
+                return self._shifted(tight, shift)
+        return None
+
+    def _reach(self, finding: Finding, count: int) -> float:
+        """How far words may go from where a designer put them. Many that cannot be read are more likely misread art."""
+        if finding.kind == "contrast" and not self.is_own:
+            return _ANYWHERE
+        if finding.severity > _UNREADABLE and count <= _FEW:
+            return _ANYWHERE
+        return 0 if finding.kind == "contrast" else _NEARBY
 
     def _lined_up(self, page: Page, findings: Sequence[Finding]) -> Page:
         for stray, kind, other in (finding.mend for finding in findings if finding.mend):

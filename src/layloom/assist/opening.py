@@ -1,7 +1,7 @@
 """From a request to a task: which fields are open, and what a new layout should keep of the old."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress
 
 import numpy as np
@@ -111,6 +111,20 @@ def open_fields(page: Page, request: Request, assets: Assets) -> Task:
         keep = (*_text_order(before, order, moved), *lying, *_card_order(before, order, moved, {r.a for r in lying}))
     keep += (*unreadable_pairs(after, keep, assets), *_centred_labels(after))
     return Task(after, order, keep, _aspects(before, after, assets), assets, _tones(before))
+
+
+def with_implied_sizes(task: Task) -> Task:
+    """For drafting: a picture with one side given has the other too, so that the rest is placed around all of it."""
+
+    def sized(element: Element) -> Element:
+        x, y, width, height = element.parts
+        if not (aspect := task.aspects.get(element.id)) or (width is None) == (height is None):
+            return element
+        width = min((height or 0) * aspect, task.page.width - (x or 0)) if width is None else width
+        height = min(width / aspect, task.page.height - (y or 0)) if height is None else height
+        return element.replace(box=(x, y, width, height)) if min(width, height) > 0 else element
+
+    return replace(task, page=task.page.with_elements(map(sized, task.page.elements))) if task.aspects else task
 
 
 def _is_backdrop(element: Element, page: Page) -> bool:

@@ -11,6 +11,7 @@ from layloom.constraints.meaning import Ints
 from layloom.constraints.rows import Rows, at_least_long, at_most
 from layloom.document import Element, Page
 from layloom.document.geometry import Floats, area
+from layloom.proposers.layering import cards
 from layloom.typography import FontBook, longest_word, measure
 from layloom.typography.wrapping import LABEL_KINDS
 
@@ -19,6 +20,7 @@ _LAYERING_COST = 25.0
 _LEAST_SIZE_COST = 400.0
 _TEXT_FIT_COST = 50.0
 _LEGIBILITY_COST = 80.0
+_RIM = 0.045  # Of the canvas's shorter side.
 SHORT_LINE = 11  # Ems. A paragraph any narrower is a few words to the line.
 
 
@@ -95,6 +97,22 @@ def _nearest_sides(a: Ints, b: Ints, reach: Floats, layout: Floats, rules: Rules
     order, axis = np.divmod(np.where(moves > 0, moves + 10 * lack, moves).reshape(-1, 4).argmin(axis=1), 2)
     pairs = np.arange(len(a))
     return 4 * first[pairs, order] + axis + 2, 4 * second[pairs, order] + axis
+
+
+def off_the_rim(draft: Page, asked: Page) -> Page:
+    """On a poster or slide, a logo, a drawing or a card is slid off the edge. Only what runs right across may bleed."""
+    if draft.effective_domain not in ("graphic", "slide"):
+        return draft
+    rim, holders = _RIM * min(draft.width, draft.height), cards(draft)
+
+    def inset(element: Element, old: Element) -> Element:
+        box = list(element.rect)
+        spares = (draft.width - box[2], draft.height - box[3])
+        if (element.keep_aspect or element.kind == "icon" or element.id in holders) and min(spares) > 2 * rim:
+            box[:2] = (min(max(box[k], rim), spares[k] - rim) if old.parts[k] is None else box[k] for k in (0, 1))
+        return element.replace(box=tuple(box))
+
+    return draft.with_elements(map(inset, draft.elements, asked.elements, strict=True))
 
 
 def least_sizes(draft: Page, rules: Rules) -> Rows:

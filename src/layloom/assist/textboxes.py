@@ -1,6 +1,7 @@
 """Fitting text boxes to their words, and to each other, before and after the solver."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -19,7 +20,7 @@ _ANCHORS: dict[str, RelationKind] = {"left": "align_left", "center": "align_cent
 _SHARES = {"left": 0, "center": 0.5, "right": 1}
 _SLACK = 1.025  # Another program's lines may be a little longer.
 _MARGIN = 0.045  # Of the canvas's shorter side.
-_WIDTHS = 5
+_WIDTHS, _NARROWER = 5, 0.6
 _STRAY = 0.12  # Of the canvas's width: how far a text is brought to join a column.
 
 
@@ -79,15 +80,21 @@ def hug_text(page: Page, asked: Page, fonts: FontBook) -> Page:
     return page.with_elements(map(fitted, page.elements, asked.elements, strict=True))
 
 
-def hugged(element: Element, asked: Element, fonts: FontBook) -> Element:
-    """With the least box that leaves its words as and where they are."""
+def settings(element: Element, asked: Element, fonts: FontBook) -> Iterator[Element]:
+    """The text in the least box that leaves its words as and where they are, and then in a narrower and taller one."""
     if element.rotation or element.kind in LABEL_KINDS or "fill" in element.extra:
-        return element
-    block, box = measure(element, fonts), list(element.rect)
-    for axis, length in enumerate((_SLACK * block.width, block.height)):
-        if asked.parts[axis] is None and asked.parts[axis + 2] is None and (spare := box[axis + 2] - length) > 0:
-            box[axis], box[axis + 2] = box[axis] + spare * text_anchor(element, axis), length
-    return element.replace(box=tuple(box))
+        yield element
+        return
+    first = measure(element, fonts)
+    blocks = [first]
+    if asked.box is None and not (narrow := measure(element, fonts, width=_NARROWER * first.width)).broke_word:
+        blocks += [narrow] * (len(narrow.spans) <= 4 or narrow.width > SHORT_LINE * narrow.size)
+    for block in blocks:
+        box = list(element.rect)
+        for axis, length in enumerate((min(_SLACK * block.width, box[2]), block.height)):
+            if asked.parts[axis] is None and asked.parts[axis + 2] is None:
+                box[axis], box[axis + 2] = box[axis] + (box[axis + 2] - length) * text_anchor(element, axis), length
+        yield element.replace(box=tuple(box))
 
 
 def widened(element: Element, asked: Element, page: Page, fonts: FontBook) -> Element:

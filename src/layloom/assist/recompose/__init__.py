@@ -1,1 +1,1 @@
-"""Lay a finished poster or slide out again, by moving its own groups. `drafts.recomposed` is the top."""
+"""Lay a finished poster or slide out again, by moving its own groups. `drafts.Recomposer` is the top."""

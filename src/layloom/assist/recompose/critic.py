@@ -20,11 +20,12 @@ _COSTS = {
     **{"scattered": 0.8, "out_of_line": 0.2, "lost_bleed": 0.1, "lopsided": 0.05, "empty": 0.1, "odd_one": 0.3},
     **{"more_lines": 0.1, "short_lines": 0.15, "ragged": 0.15, "picture_size": -0.25},
     # and those of this file.
-    **{"run_into": 0.5, "strayed": 0.25, "swapped": 0.3, "title_moved": 0.3},
+    **{"run_into": 0.5, "strayed": 0.25, "swapped": 0.3, "title_moved": 0.25, "askew": 0.2},
 }
 _SAME_COST = 0.3  # Of looking like the old layout, or like a better draft.
 _FAR, _UNLIKE = 0.25, 0.5  # A move that is plain to see, and how much of a page must make it. Both are shares.
 _CLOSE = 0.07  # Of the canvas's shorter side.
+_EXACT, _SLIP = 0.004, 0.1  # Of the canvas. Between these, two things are neither in line nor plainly apart.
 _HEAD = 0.45  # Of a slide's height. A title above this line is in the same place on other slides.
 
 
@@ -46,7 +47,9 @@ class Critic:
         gaps[np.eye(len(parts), dtype=bool) | ~self.moving | (on & ~small)] = np.inf
         self._held = np.flatnonzero(small & (gaps.min(axis=1, initial=np.inf) < _CLOSE))
         self._mates = gaps[self._held].argmin(axis=1) if parts else self._held
-        self._echoes = np.nonzero(np.triu(iou(before[:, None], before) > 0.6, 1) & small & small[:, None])
+        self._level = (abs(before[:, None, 1] - before[:, 1]) < _EXACT) & small & small[:, None]
+        self._grid = before[~self.moving | self._is_title, 0]
+        self._echoes = np.nonzero(np.triu(iou(before[:, None], before) > 0.6, 1) & self.moving & self.moving[:, None])
 
     def look(self, placement: Placement) -> Floats:
         """[parts, 4]: where each is seen, in shares of the canvas."""
@@ -56,14 +59,22 @@ class Critic:
         traits = self._judge.traits(placement, 0) | {
             "run_into": self._run_into(placement, look),
             "strayed": self._strayed(look),
+            "askew": self._askew(look),
             "swapped": self._swapped(look),
             "title_moved": min(20 * abs(look - self.before)[self._is_title, :2].max(initial=0), 1),
         }
         return sum(weight * traits.get(name, 0) for name, weight in _COSTS.items())
 
+    def is_spoilt(self, placement: Placement) -> bool:
+        """Whether words have left their ground or run into something, or layers have come apart."""
+        traits = self._judge.traits(placement, 0)
+        worst = self._run_into(placement, self.look(placement))
+        return max(worst, traits.get("text_backing", 0), traits.get("parted", 0)) > 0.3
+
     def varied(self, drafts: Sequence[Draft], looks: Sequence[Floats]) -> Iterator[Draft]:
         """Best first, each less the cost of its likeness to the old layout or to those before it."""
-        own = np.array([self.before, *looks])[:, self.moving]
+        counted = self.moving & ~self._is_title
+        own = np.array([self.before, *looks])[:, counted if counted.any() else self.moving]
         masses = np.sqrt((own[0, :, 2:] - own[0, :, :2]).clip(1e-3, 1).prod(axis=1))
         moves = own[:, None] - own
         # Moving the whole design is less of a change than moving its parts against each other.
@@ -71,6 +82,7 @@ class Critic:
         moves -= 0.6 * np.tile(drift, 2)[:, :, None]
         unlike = np.average((abs(moves).max(axis=-1) / _FAR).clip(0, 1), axis=2, weights=masses)
         costs = _SAME_COST * (1 - unlike / _UNLIKE).clip(0)[:, 1:]
+        costs += _SAME_COST / 2 * (abs(own[:, None] - own).max(axis=(2, 3)) < _FAR / 5)[:, 1:]
         scores, cost = np.array([draft.score for draft in drafts]), costs[0]
         for _ in drafts:
             best = int((scores - cost).argmax())
@@ -85,12 +97,13 @@ class Critic:
         worst = 0.0
         for a, b in np.argwhere(self._apart & (intersection(look[:, None], look) > 0)).tolist():
             text, other = self._parts[a], self._parts[b]
+            em = text.words.size if text.words else text.box.height
+            bold = np.array([-1, -1, 1, 1]) * em / 8 * (min(other.core[2:]) < em / 4)  # A hairline strikes words out.
             was, now = (
-                intersection(marks_at(text, spots[text])[:, None], marks_at(other, spots[other])).sum()
+                intersection(marks_at(text, spots[text])[:, None], marks_at(other, spots[other]) + bold).sum()
                 for spots in (self._old, placement)
             )
             was *= not text.is_shaped_round(other.core)
-            em = text.words.size if text.words else text.box.height
             if (worst := max(worst, (now - 1.2 * was) / max(em**2, 1e-12))) > 1:
                 return 1
         return worst
@@ -100,7 +113,14 @@ class Critic:
         pairs = self._held, self._mates
         drift = abs(self._gaps(look)[pairs] - self._gaps(self.before)[pairs]).max(initial=0) / _CLOSE
         first, second = ((look - self.before)[rows] for rows in self._echoes)
-        return float(min(max(drift - 0.3, 100 * abs(first - second).max(initial=0)), 1))
+        return float(min(max(drift - 0.5, 100 * abs(first - second).max(initial=0)), 1))
+
+    def _askew(self, look: Floats) -> float:
+        """1 if things that were level now just miss, or words have left a line that the master or the title sets."""
+        steps = abs(look[:, None, 1] - look[:, 1])[self._level]
+        was, now = ((abs(own[self._is_read, :1] - self._grid) < 2 * _EXACT).sum() for own in (self.before, look))
+        has_left = now < was and abs(look - self.before)[self._is_title, 0].max(initial=0) < _EXACT
+        return float(((steps > 2 * _EXACT) & (steps < _SLIP)).any() + 0.6 * has_left)
 
     def _swapped(self, look: Floats) -> float:
         """How many pairs of texts that shared a row, and still do, have changed sides. Far ones count less."""

@@ -19,6 +19,7 @@ from layloom.assist.resize.canvases import Canvas
 from layloom.assist.resize.change import Change
 from layloom.assist.resize.finishing import as_page, loosened
 from layloom.assist.resize.parts import Part, Placement, Spot, X, Y, along, clipped
+from layloom.assist.riders import rejoined
 from layloom.constraints import broken
 from layloom.document import Page, Rect
 from layloom.document.geometry import Floats
@@ -34,59 +35,67 @@ _POOR, _POORER, _POOREST = 0.3, 0.07, 1.5
 _WHIM = 0.02  # So that another seed gives another of the good drafts.
 
 
-def is_finished_design(page: Page) -> bool:
-    """Whether it is a poster or slide that has a layout to start from."""
+def recomposer(page: Page, task: Task, fonts: FontBook, *, resizes: bool) -> Recomposer | None:
+    """None unless `page`, the design before it was masked, is a finished poster or slide that is mostly to move."""
     is_whole = all(e.is_placed and e.type is not None and e.text is not None for e in page.elements)
-    return is_whole and page.effective_domain in ("graphic", "slide")
-
-
-def recomposed(
-    page: Page, task: Task, fonts: FontBook, count: int, rng: np.random.Generator, *, resizes: bool
-) -> list[Draft]:
-    """Drafts for `count` results, each of which holds the stated relations. `page` is the design before it was masked.
-
-    A flawless draft scores about 0. There are none where most of the page is held still.
-    """
-    opened = frozenset(element.id for element in task.page.elements if not element.is_placed)
-    free = [element for element in task.page.elements if not element.locked and element.kind != "background"]
-    if not opened or 2 * len(opened) < len(free) or len(page.elements) > _MOST_PARTS:
-        return []
+    if not is_whole or page.effective_domain not in ("graphic", "slide") or len(page.elements) > _MOST_PARTS:
+        return None
+    held = {element.id for element in task.page.elements if element.is_placed}
+    free = [element.id for element in task.page.elements if not element.locked and element.kind != "background"]
+    if 2 * len(held.intersection(free)) > len(free) or len(held) == len(task.page.elements):
+        return None
     is_drawn = any(e.keep_aspect or e.drawing or e.text_frame for e in page.elements)
     change = Change(page.canvas, Canvas(page.width, page.height))
-    brief = Brief(page, change, fonts, Limits(), task.assets, is_drawn, held=set(task.page.ids) - opened)
+    brief = Brief(page, change, fonts, Limits(), task.assets, is_drawn, held=held)
     content = [part for part in brief.parts if part not in brief.backdrops]
-    if not content or not (is_drawn or any(part.is_read for part in content)):
-        return []
-    sized = {part for part in brief.parts if not resizes or (part.element.keep_aspect and part.element.is_text)}
+    if not any((part.is_read or is_drawn) and not (part.is_idle or all(part.bleeds)) for part in content):
+        return None
+    return Recomposer(brief, task, content, resizes)
 
-    def drafted(placement: Placement) -> Page:
-        loose = {part: spot for part, spot in loosened(placement, brief).items() if part not in sized}
-        boxes = {element.id: element.box for element in as_page(placement | loose, brief).elements}
-        return task.page.with_elements(e if e.is_placed else e.replace(box=boxes[e.id]) for e in task.page.elements)
 
-    poor = min(_POOR + _POORER * len(opened), _POOREST)
-    critic = Critic(brief, old := unmoved(brief.parts))
-    if not critic.moving.any():
-        return []
-    was_busy = np.array(under_words(drafted(old), task))
-    drafts: list[Draft] = []
-    looks: list[Floats] = []
-    tried = [critic.before]
-    for moved in _placements(brief, content, sized, _TRIES + _MORE_TRIES * (count - 1), rng):
-        placement = old | moved
-        placement |= {p: _on_canvas(p, placement[p], page.canvas, p in sized) for p in old if p.element.id in opened}
-        look = critic.look(placement)
-        if (abs(np.array(tried) - look).max(axis=(1, 2)) < 0.01).any():
-            continue
-        tried.append(look)
-        if (cost := critic.cost(placement, look)) > poor:
-            continue
-        draft = drafted(placement)
-        if not (draft.stated and broken(draft)):
-            cost += _BUSY_COST * (under_words(draft, task) - was_busy).max(initial=0)
-            drafts.append(Draft(draft, rng.normal(0, _WHIM) - cost, opened))
-            looks.append(look)
-    return list(critic.varied(drafts, looks))
+class Recomposer:
+    def __init__(self, brief: Brief, task: Task, content: Sequence[Part], resizes: bool) -> None:
+        self._brief, self._task, self._content, self._old = brief, task, content, unmoved(brief.parts)
+        self._sized = {p for p in brief.parts if not resizes or (p.element.keep_aspect and p.element.is_text)}
+        self._opened = frozenset(element.id for element in task.page.elements if not element.is_placed)
+        self._critic = Critic(brief, self._old)
+
+    def drafts(self, count: int, rng: np.random.Generator) -> list[Draft]:
+        """For `count` results, best first. Each holds the stated relations, and a flawless one scores about 0."""
+        critic, canvas = self._critic, self._brief.page.canvas
+        poor = min(_POOR + _POORER * len(self._opened), _POOREST)
+        was_busy = np.array(under_words(self._page(self._old), self._task))
+        drafts: list[Draft] = []
+        looks: list[Floats] = []
+        tried = [critic.before]
+        for moved in _placements(self._brief, self._content, self._sized, _TRIES + _MORE_TRIES * (count - 1), rng):
+            placement = {
+                part: _on_canvas(part, spot, canvas, part in self._sized) if part.element.id in self._opened else spot
+                for part, spot in (self._old | moved).items()
+            }
+            look = critic.look(placement)
+            if (abs(np.array(tried) - look).max(axis=(1, 2)) < 0.01).any():
+                continue
+            tried.append(look)
+            if (cost := critic.cost(placement, look)) > poor:
+                continue
+            page = self._page(placement)
+            if not (page.stated and broken(page)):
+                cost += _BUSY_COST * (under_words(page, self._task) - was_busy).max(initial=0)
+                drafts.append(Draft(page, rng.normal(0, _WHIM) - cost, self._opened))
+                looks.append(look)
+        return list(critic.varied(drafts, looks))
+
+    def is_spoilt(self, result: Page) -> bool:
+        """Whether a layout from elsewhere has broken the old design's layers."""
+        elements = rejoined(result, self._brief.page).elements
+        return self._critic.is_spoilt({p: Spot(e.rect, 1) for p, e in zip(self._brief.parts, elements, strict=True)})
+
+    def _page(self, placement: Placement) -> Page:
+        loose = {part: spot for part, spot in loosened(placement, self._brief).items() if part not in self._sized}
+        boxes = {element.id: element.box for element in as_page(placement | loose, self._brief).elements}
+        asked = self._task.page
+        return asked.with_elements(e if e.is_placed else e.replace(box=boxes[e.id]) for e in asked.elements)
 
 
 def _placements(
@@ -98,6 +107,7 @@ def _placements(
         yield mirrored(ways[-1].mirrors, old, brief.page)
     for number in range(count):
         way, moves, placement = ways[number % len(ways)], _some_moves(content, is_slide, rng), dict(old)
+        moves = moves._replace(down=0.0) if way.hangs else moves
         mover = Mover(moves._replace(mirror=False, turn=False) if way.is_layered else moves, setting, sized)
         if moves.zoom != 1:  # Art that words are tucked against can only give them room, and take none.
             placement |= _drawn_back(way.mirrors, min(moves.zoom, 1 / moves.zoom), sized, brief.page)
@@ -128,7 +138,7 @@ def _some_moves(content: Sequence[Part], is_slide: bool, rng: np.random.Generato
     centre, foot = (align, 0.3) if is_slide else (0.5, 1.0)
     return Moves(
         mirror=one(False, not is_slide or any(is_large(part, part.scene.page) for part in content)),
-        turn=one(False, False, True),
+        turn=one(False, is_slide, True),
         slot=one(None, 0, 1, -1),
         align=align,
         across=one(None, None, centre) if align is None else one(align, centre),

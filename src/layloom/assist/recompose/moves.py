@@ -4,7 +4,7 @@ Type keeps its size, words keep their order, and what is close together stays so
 """
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from layloom.assist.resize.blocks import Block, Setting, Surface, Text
@@ -80,7 +80,8 @@ class Mover:
     def _laid(self, block: Block, width: float, height: float) -> Laid:
         """`width` and `height` are the most that it should take."""
         if isinstance(block, Text):
-            is_paragraph = block.words.width > _PARAGRAPH * block.words.size
+            words = block.words
+            is_paragraph = words.width > _PARAGRAPH * words.size and words.lines > words.paragraphs
             return self._wrapped(block, min(block.bounds.width * self.moves.measure**is_paragraph, width))
         if isinstance(block, Frame):
             return self._framed(block)
@@ -102,6 +103,11 @@ class Mover:
     def _is_figure(self, block: Block) -> bool:
         return not block.has_words and block.bounds.area > FIGURE * self.setting.change.old.area
 
+    def _may_leap(self, figure: Block) -> bool:
+        """Many wordless pieces may be words that were turned into outlines, and so have their turn to be read."""
+        roles = [part.role for part in figure.parts()]
+        return figure.bounds.height > _BAND * self.setting.change.old.height and (len(roles) < 4 or "photo" in roles)
+
     def _scaled(self, block: Block, zoom: float, width: float, height: float) -> Laid:
         old = block.bounds
         if not self._is_figure(block) or any(part in self.sized or any(part.bleeds) for part in block.parts()):
@@ -114,7 +120,9 @@ class Mover:
         laid, outer, inner = as_it_was(frame), frame.bounds, frame.block.bounds
         if outer.area < _FIELD * self.setting.change.old.area and outer.width < 0.9 * self.setting.change.old.width:
             return laid
-        seated = self.seated(frame.block, padded(outer, inner, 2 * _GUTTER * self._side))
+        # The middle of a photo is its subject.
+        mover = replace(self, moves=Moves(self.moves.mirror)) if frame.skin and frame.skin.role == "photo" else self
+        seated = mover.seated(frame.block, padded(outer, inner, 2 * _GUTTER * self._side))
         fits = clipped(seated.bounds, outer).area >= 0.999 * seated.bounds.area
         return Laid(outer, laid.spots | seated.spots) if fits else laid
 
@@ -143,7 +151,7 @@ class Mover:
         if loose := sum(max(gap - RIM * self._side, 0) for gap in gaps):
             air = max(min(self.moves.air - 1, spare / loose), -0.6)
             gaps = [gap + air * max(gap - RIM * self._side, 0) for gap in gaps]
-        if figure and self.moves.slot is not None and figure.bounds.height > _BAND * self.setting.change.old.height:
+        if figure and self.moves.slot is not None and self._may_leap(figure):
             old, new = blocks.index(figure), self.moves.slot % len(blocks)
             new = max(new, any(part.element.kind == "title" for part in blocks[0].parts()) * (old > 0))
             if new != old:
@@ -198,12 +206,14 @@ class Mover:
             first = self._fitted(lead, room.width - gutter - taken, room.height)
             if not figures:  # A heading keeps a column of its own, so that the rest starts at the same place each time.
                 first = first._replace(bounds=first.bounds._replace(width=room.width - gutter - width))
-            is_first, anchor = not figures or self.moves.mirror, 0.5 * bool(figures)
+            is_first, anchor = not figures or self.moves.mirror, 0.5 * bool(figures and self.moves.down)
         pair = [own.anchored(block.axis, room, anchor) for own in ((first, words) if is_first else (words, first))]
         laid = _in_series(axis, pair, [gutter], 0)
         if laid.bounds.width > 1.001 * room.width or laid.bounds.height > 1.001 * room.height:
             return None
-        return laid.anchored(X, room, anchor if axis == Y else 0.5 * bool(figures)).anchored(Y, room, 0.5)
+        if axis == X and figures:  # The pair spans the room, so that both keep to its margins.
+            laid = _in_series(X, pair, [gutter + min(room.width - laid.bounds.width, 2 * gutter)], 0)
+        return laid.anchored(X, room, anchor * (axis == Y)).anchored(Y, room, 0.0 if self.moves.down == 0 else 0.5)
 
     def _fitted(self, block: Block, width: float, height: float) -> Laid:
         return self._scaled(block, _LARGEST, width, height) if self._is_figure(block) else self._flowed(block, width)

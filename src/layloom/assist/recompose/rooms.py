@@ -22,6 +22,7 @@ class Reading(NamedTuple):
     rooms: Sequence[tuple[Block, Rect]]
     mirrors: Sequence[Sequence[Part]]  # The groups that a mirror moves whole, and not as rows and columns.
     is_layered: bool = False  # Those are all of its content.
+    hangs: bool = False  # Its rooms start under a title, which their blocks must not drop away from.
 
 
 def readings(brief: Brief, content: Sequence[Part]) -> Iterator[Reading]:
@@ -36,7 +37,9 @@ def readings(brief: Brief, content: Sequence[Part]) -> Iterator[Reading]:
     if page.effective_domain == "slide":  # Its arrows and callouts point one way, and its title mostly stays.
         titles = [part for part in content if part.element.kind == "title" and not part.element.parent]
         grouping = Grouping(page, [part for part in content if part not in titles], brief.change, cutter, loose=False)
-        yield from [Reading(list(_rooms(grouping.blocks, [*fixed, *titles], brief)), [])] * 2 * bool(titles)
+        rooms = _rooms(grouping.blocks, [*fixed, *titles], brief)
+        below = [(own, from_edges(room.x, own.bounds.y, room.right, room.bottom)) for own, room in rooms]
+        yield from [Reading(below, [], hangs=True)] * 2 * bool(titles)
         return
     groups = clusters(content, page, stairs=True)
     large = [part for group in groups if any(is_large(part, page) for part in group) for part in group]
@@ -54,7 +57,10 @@ def _rooms(blocks: Sequence[Block], fixed: Sequence[Part], brief: Brief) -> Iter
     """What lies on one fixed surface moves as one, unless it is spread round something else that is fixed."""
     grounds: dict[Rect, list[Block]] = {}
     solid = [part for part in fixed if part.layer.opacity > 0.3]
+    photos = [part.seen for part in solid if part.role == "photo" and not all(part.bleeds)]
     for block in blocks:
+        if block.is_surface and any(clipped(photo, block.core).area for photo in photos):  # It could hide the subject.
+            continue
         under = [p.seen for p in solid if p.stretches and clipped(p.seen, block.core).area > _ON * block.core.area]
         grounds.setdefault(min(under, key=lambda box: box.area, default=brief.change.old), []).append(block)
     for ground, own in grounds.items():
