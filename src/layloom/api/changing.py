@@ -176,7 +176,7 @@ def resize(
 
 @dataclass(frozen=True)
 class _Filler:
-    """Fills a page. It names its model and fonts, so that another process can load them for itself."""
+    """Fills a page. It is pickled without its model and fonts, which another process loads for itself."""
 
     asked: Request
     model: PathName
@@ -233,7 +233,7 @@ def _alternatives(
     """The k-th design has each page's k-th result, or its last where it has fewer."""
     results, chosen = [[unchanged] for unchanged in design.pages], numbered(design, page)
     pages = [one for _, one in chosen]
-    with shared(job, pages, _weight, sum(map(_weight, pages)) * can_share) as outcomes:
+    with shared(job, pages, _weight, sum(map(_weight, pages)) if can_share else 0) as outcomes:
         for done, ((number, _), (_, outcome)) in enumerate(zip(chosen, outcomes, strict=True), 1):
             with located(f"page {number}" if len(design.pages) > 1 else None):
                 results[number - 1] = outcome()

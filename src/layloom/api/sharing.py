@@ -43,20 +43,21 @@ def shared[T, R](
 def _share[T, R](
     job: Callable[[T], R], items: Iterator[T], size: Callable[[T], int], left: int, stack: ExitStack
 ) -> Iterator[tuple[T, Callable[[], R]]]:
-    seconds: list[float] = []
-    done = 0
+    seconds, done, is_warm = 0.0, 0, False
 
     def timed(item: T) -> R:
-        nonlocal done
-        started, result = time.perf_counter(), job(item)
-        done += size(item) * bool(seconds)
-        seconds[:] = [seconds[0] + time.perf_counter() - started if seconds else 0]  # The first loads the model.
+        nonlocal seconds, done, is_warm
+        started = time.perf_counter()
+        result = job(item)
+        if is_warm:  # The first loads the model.
+            seconds, done = seconds + time.perf_counter() - started, done + size(item)
+        is_warm = True
         return result
 
     for item in items:
         yield item, partial(timed, item)
         left -= size(item)
-        if done and seconds[0] >= TRIAL and seconds[0] * left / done > WORTHWHILE:
+        if done and seconds >= TRIAL and seconds * left / done > WORTHWHILE:
             break
     else:
         return
