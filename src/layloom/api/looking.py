@@ -27,7 +27,7 @@ def check(
     design: DesignLike, *, relations: str | Iterable[RelationLike] = (), page: int | None = None, fonts: Paths = ()
 ) -> list[Finding]:
     """What is wrong, worst first on each page."""
-    design, book, request = load(design), fonts_in(fonts), Request(relations=as_relations(relations))
+    design, book, request = load(design, fonts=fonts), fonts_in(fonts), Request(relations=as_relations(relations))
     return [
         finding
         for number, chosen in numbered(design, page)

@@ -8,7 +8,7 @@ import numpy as np
 from layloom.document import InputError, Page, located, page_from_dict
 from layloom.document.kinds import snake_case
 from layloom.formats.documents import MAX_BYTES
-from layloom.formats.files import reading
+from layloom.formats.files import read_at_most, reading
 from layloom.formats.folders import readable
 
 
@@ -29,7 +29,7 @@ def read_magazine(folder: Path) -> list[Page]:
 def _page(path: Path) -> Page:
     with located(path), reading(path) as stream:
         try:
-            root = ElementTree.fromstring(stream.read(MAX_BYTES))
+            root = ElementTree.fromstring(read_at_most(stream, MAX_BYTES))
             width, height = (float(root.findtext(f"size/{side}", "")) for side in ("width", "height"))
             elements = [
                 {"type": snake_case(node.attrib["label"]), "box": _bounds(node)}

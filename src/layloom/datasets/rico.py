@@ -72,8 +72,9 @@ def _files(path: Path, is_wanted: Callable[[str], bool]) -> Iterator[tuple[str, 
                 if name.suffix == ".json" and not name.name.startswith(".") and is_wanted(name.stem):
                     if entry.file_size > MAX_BYTES:
                         raise InputError(f"{name}: it expands past the limit of {MAX_BYTES >> 20} MB")
-                    yield name.stem, archive.read(entry)
-    except zipfile.BadZipFile, zlib.error:
+                    with archive.open(entry) as stream:
+                        yield name.stem, stream.read(entry.file_size + 1)
+    except zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError:
         raise InputError("it is not a whole zip file") from None
 
 
