@@ -53,7 +53,9 @@ def machine(options, folder):
 def warm(options, folder):
     layloom.fill(POSTER)
     cases = {
-        f"{size} elements": [opened(page) for page in screens(options.data) if len(page.elements) == size][: 600 // size]
+        f"{size} elements": [opened(page) for page in screens(options.data) if len(page.elements) == size][
+            : 600 // size
+        ]
         for size in (4, 12, 40)
     }
     cases["the example poster, with its type"] = [layloom.load(POSTER)] * 20

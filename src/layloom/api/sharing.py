@@ -74,6 +74,7 @@ def _share[T, R](
         return reply[0]
 
     team = stack.enter_context(closing(_Team(packed, count)))
+    team.start()  # Only now, so that an interrupt while they start still ends them.
     pending: deque[tuple[T, Callable[[], R]]] = deque()
     for item in items:
         pending.append((item, partial(result, item, team.submit(item))))
@@ -101,17 +102,20 @@ class _Team:
 
     def __init__(self, job: bytes, count: int) -> None:
         from concurrent.futures import ThreadPoolExecutor
-        from subprocess import PIPE, Popen
 
-        self._job, self._threads = job, ThreadPoolExecutor(count)
+        self._job, self._count, self._threads = job, count, ThreadPoolExecutor(count)
         self._workers: list[Popen[bytes]] = []
         self._idle: SimpleQueue[tuple[Popen[bytes], bytes | None]] = SimpleQueue()
+
+    def start(self) -> None:
+        from subprocess import PIPE, Popen
+
         environment = os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
         with suppress(OSError):
-            for _ in range(count):
+            for _ in range(self._count):
                 # In a session of its own, it does not hear the terminal's Ctrl+C.
                 self._workers.append(Popen(COMMAND, stdin=PIPE, stdout=PIPE, env=environment, start_new_session=True))
-                self._idle.put((self._workers[-1], job))
+                self._idle.put((self._workers[-1], self._job))
 
     def submit(self, item: object) -> Future[Any]:
         return self._threads.submit(self._ask, item)
