@@ -93,7 +93,7 @@ def test_an_interrupt_leaves_the_old_file_and_no_process(tmp_path):
         while len(workers := process.children()) < 2:
             assert process.poll() is None
             time.sleep(0.05)
-        while not all(any("onnxruntime" in mapped.path for mapped in worker.memory_maps()) for worker in workers):
+        while min(worker.cpu_times().user for worker in workers) < 0.5:
             time.sleep(0.05)  # Until both are at work.
         process.send_signal(signal.SIGINT)
         assert b"Traceback" not in process.stderr.read()
