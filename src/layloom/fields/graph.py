@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from layloom.document import CANVAS, Page, Relation
-from layloom.document.categories import CATEGORIES, category
 from layloom.document.geometry import Floats
 from layloom.document.relations import RelationKind
 from layloom.fields.order import Ints
@@ -22,11 +21,6 @@ DENIED: tuple[RelationKind, ...] = ("not_above", "not_left_of", "not_contains", 
 _ENTRIES = {
     kind: (channel, answer) for answer, kinds in ((YES, AFFIRMED), (NO, DENIED)) for channel, kind in enumerate(kinds)
 }
-
-
-def in_categories(page: Page) -> Page:
-    """The page with the paper's six categories in place of its native labels."""
-    return page.with_elements(e if e.type is None else e.replace(type=CATEGORIES[category(e)]) for e in page.elements)
 
 
 def page_matrix(page: Page) -> Matrix:

@@ -97,6 +97,7 @@ class FlexDMProposer:
         untyped = [i for i, element in enumerate(page.elements) if element.type is None]
         tokens = np.repeat(self.tokens([page]), count, axis=0)
         is_text = np.isin(labels, list(TEXT_KINDS))
+        blank = (len(untyped) / len(page.elements)) ** 2  # A page that is nearly whole shows what it lacks.
         for group in np.array_split(untyped, min(len(untyped), _TYPE_PASSES)):
             staging.number(tokens)
             logits = self.model.run(tokens, staging.relations)[0][..., schema.outputs["type"]]
@@ -111,8 +112,8 @@ class FlexDMProposer:
                     )
                 # Left to itself the model repeats its commonest type, which makes a dull start for a design.
                 used = (types[..., None] == np.arange(len(labels))).sum(1)
-                wished = logits[:, i] - 0.6 * np.log1p(used) + 1.5 * (np.isin(labels, _STAPLES) & (used == 0))
-                tokens[:, i, column] = choose(np.where(fitting, wished, -1e9), 0.8, rng) + FIRST
+                wished = logits[:, i] + blank * (1.5 * (np.isin(labels, _STAPLES) & (used == 0)) - 0.6 * np.log1p(used))
+                tokens[:, i, column] = choose(np.where(fitting, wished, -1e9), 0.5 + 0.3 * blank, rng) + FIRST
         return [
             page.with_elements(
                 e if e.type is not None else self.typed(e, labels[token - FIRST], page)
