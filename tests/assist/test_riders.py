@@ -46,6 +46,11 @@ def test_a_part_that_is_locked_or_related_has_a_place_of_its_own():
     assert page["bar"].rect.bottom <= page["tag"].rect.y
 
 
+def test_the_nulls_of_a_groups_parts_are_decided_too():
+    elements = [element | {"color": None} if element["id"] == "tag" else element for element in SLIDE["elements"]]
+    assert layloom.fill(SLIDE | {"elements": elements}, mask="layout")[0].page["tag"].color
+
+
 def test_tidy_takes_the_parts_along():
     page = layloom.tidy(SLIDE, relations="chart align_bottom canvas", only="chart")[0].page
     chart, bar = page["chart"].rect, page["bar"].rect

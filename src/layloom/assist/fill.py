@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec.structs import astuple
 
 from layloom.assist.calm import calm_drafts, clutter
 from layloom.assist.choosing import Chooser
@@ -66,7 +67,10 @@ def fill_page(page: Page, request: Request, proposer: Proposer, fonts: FontBook,
         sound = [draft for draft in more if not (old and own and old.is_spoilt(draft.page))]
         rest = [*sound, *best_distinct(own, task, wanted), *more]
         best = list({id(draft): draft for draft in (*best, *rest)}.values())[:wanted]
-    return [rejoined(draft.page, page) for draft in best]
+    results = [rejoined(draft.page, page) for draft in best]
+    if any(None in astuple(page[name]) for name in set(page.ids) - set(task.page.ids)):  # A rider has nulls of its own.
+        return [fill_page(own, Request(seed=request.seed, brand=brand), proposer, fonts, assets)[0] for own in results]
+    return results
 
 
 @dataclass(frozen=True)
@@ -91,6 +95,7 @@ class _Studio:
                 continue
             with suppress(ConflictError, SolverTimeoutError):  # The model's drafts will say why.
                 chooser = self._chooser(obeying(draft.page, rules), len(finished))
+                decide_content(chooser)
                 decide_type(chooser, chooser.page, self.fonts)
                 decide_colors(chooser, task.tones, self.fonts, task.assets)
                 result, findings = Mender(task, rules, self.fonts, draft.sure, is_own=True).mended(chooser.page)

@@ -1,5 +1,6 @@
 """Surfaces that a text could not be read on, so that it is placed elsewhere."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -43,7 +44,8 @@ def unreadable_pairs(page: Page, kept: Sequence[Relation], assets: Assets) -> tu
                 continue
             letters = [parse_color(text.color).luminance] if text.color else [0.0, 1.0]
             # A poor surface is still the place for words that the backdrop would swallow.
-            needed = LEAST_CONTRAST if ground is None else min(LEAST_CONTRAST, contrast_ratios(letters, [ground]).max())
+            on_ground = np.inf if ground is None else float(contrast_ratios(letters, [ground]).max())
+            needed = min(LEAST_CONTRAST, on_ground)
             if is_busy or (contrast_ratios(letters, shades) > needed).mean(1).max() < _READABLE_SHARE:
                 pairs.append(Relation(text.id, "apart", surface.id))
         if len(pairs) > _MOST_PAIRS:
@@ -56,7 +58,9 @@ class Sight:
 
     def __init__(self, task: Task) -> None:
         page = task.page
-        self._judges = page.effective_domain in ("graphic", "slide") and len(page.elements) <= _MOST_SEEN
+        self._counted = np.array([not element.is_placed for element in page.elements], bool)
+        is_graphic = page.effective_domain in ("graphic", "slide")
+        self._judges = is_graphic and self._counted.any() and len(page.elements) <= _MOST_SEEN
         if not self._judges:
             return
         fills = [None if e.is_text or e.type is None else _shades(e, task.assets) for e in page.elements]
@@ -64,7 +68,6 @@ class Sight:
         is_solid = [(e.opacity or 1) > 0.7 and e.drawn.form == "box" and not e.drawn.hollow for e in page.elements]
         self._opaque = (is_picture | [fill is not None for fill in fills]) & np.array(is_solid, bool)
         self._is_text = np.array([element.is_text for element in page.elements], bool)
-        self._counted = np.array([not element.is_placed for element in page.elements], bool)
         # A picture matters more than a plain shape, which may be there to lie under things.
         self._worth = np.where(self._is_text | is_picture, 1, 0.4)
         self._worth[[element.kind == "background" for element in page.elements]] = 0.2
@@ -78,7 +81,7 @@ class Sight:
 
     def cost(self, draft: Page) -> float:
         """What to take off its score for things that are painted over, and for words too near their ground's colour."""
-        if not (self._judges and self._counted.any()):
+        if not self._judges:
             return 0
         edges, layers = draft.edges(), np.arange(len(draft.elements))
         points = edges[:, None, :2] + _SPOTS * (edges[:, None, 2:] - edges[:, None, :2])  # [elements, spots, 2]
@@ -88,7 +91,7 @@ class Sight:
         hidden = np.where(self._is_text, hidden, (hidden - 0.5).clip(0) * 2) * self._worth
         ground = ((covers & (layers < layers[:, None])[:, None]) * (layers + 1)).max(-1)
         faint = np.take_along_axis(self._faint, ground, axis=1).mean(-1) * self._counted
-        return float(_HIDDEN_COST * hidden.sum() + _FAINT_COST * faint.sum()) / max(self._counted.sum(), 1) ** 0.5
+        return float(_HIDDEN_COST * hidden.sum() + _FAINT_COST * faint.sum()) / math.sqrt(self._counted.sum())
 
 
 def luminances(pixels: Swatch) -> Floats:

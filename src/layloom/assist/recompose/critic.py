@@ -9,14 +9,14 @@ from layloom.assist.resize.brief import Brief
 from layloom.assist.resize.judging import Judge
 from layloom.assist.resize.judging import _marks as marks_at
 from layloom.assist.resize.judging import _seen as seen_at
-from layloom.assist.resize.parts import FAINT, Placement
+from layloom.assist.resize.parts import FAINT, Placement, X
 from layloom.constraints.solver import separation
 from layloom.document.geometry import Floats, area, intersection, iou
 from layloom.proposers import Draft
 
 _COSTS = {
     # The traits that `resize` judges by too,
-    **{"text_backing": 1.0, "collisions": 0.6, "parted": 0.2, "on_edge": 0.4, "squeezed": 0.2, "cut_off": 2.0},
+    **{"text_backing": 1.0, "collisions": 0.6, "parted": 0.2, "on_edge": 0.6, "squeezed": 0.2, "cut_off": 2.0},
     **{"scattered": 0.8, "out_of_line": 0.2, "lost_bleed": 0.1, "lopsided": 0.05, "empty": 0.1, "odd_one": 0.3},
     **{"more_lines": 0.1, "short_lines": 0.15, "ragged": 0.15, "picture_size": -0.25},
     # and those of this file.
@@ -47,7 +47,9 @@ class Critic:
         gaps[np.eye(len(parts), dtype=bool) | ~self.moving | (on & ~small)] = np.inf
         self._held = np.flatnonzero(small & (gaps.min(axis=1, initial=np.inf) < _CLOSE))
         self._mates = gaps[self._held].argmin(axis=1) if parts else self._held
-        self._level = (abs(before[:, None, 1] - before[:, 1]) < _EXACT) & small & small[:, None]
+        is_flush = self._is_read & np.array([part.anchor(X) == 0 for part in parts], bool)
+        lined = np.column_stack([is_flush, small])  # What is seen to start from a line, across and down.
+        self._in_line = (abs(before[:, None, :2] - before[:, :2]) < _EXACT) & lined & lined[:, None]
         self._grid = before[~self.moving | self._is_title, 0]
         self._echoes = np.nonzero(np.triu(iou(before[:, None], before) > 0.6, 1) & self.moving & self.moving[:, None])
 
@@ -116,8 +118,8 @@ class Critic:
         return float(min(max(drift - 0.5, 100 * abs(first - second).max(initial=0)), 1))
 
     def _askew(self, look: Floats) -> float:
-        """1 if things that were level now just miss, or words have left a line that the master or the title sets."""
-        steps = abs(look[:, None, 1] - look[:, 1])[self._level]
+        """1 if things that were in line now just miss, or words have left a line that the master or the title sets."""
+        steps = abs(look[:, None, :2] - look[:, :2])[self._in_line]
         was, now = ((abs(own[self._is_read, :1] - self._grid) < 2 * _EXACT).sum() for own in (self.before, look))
         has_left = now < was and abs(look - self.before)[self._is_title, 0].max(initial=0) < _EXACT
         return float(((steps > 2 * _EXACT) & (steps < _SLIP)).any() + 0.6 * has_left)

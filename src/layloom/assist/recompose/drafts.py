@@ -120,7 +120,8 @@ def _drawn_back(groups: Sequence[Sequence[Part]], scale: float, sized: Collectio
     """Each large drawing that stands by itself, made smaller towards the corner that it is nearest."""
     placement = {}
     for part, *others in groups:
-        if not others and part.element.keep_aspect and is_large(part, page) and not (part in sized or part.words):
+        is_drawing = part.element.keep_aspect and not (part in sized or part.words or any(part.bleeds))
+        if is_drawing and not others and is_large(part, page):
             box = part.seen
             far = (box.center_x > page.width / 2, box.center_y > page.height / 2)
             placement[part] = part.scaled(scale, box, *(box[k] + far[k] * (1 - scale) * box[k + 2] for k in (X, Y)))

@@ -65,9 +65,10 @@ class Mover:
         if turned := moves.turn and self._turned(block, room):
             return turned
         laid = self._laid(block, room.width, room.height)
+        bleeds = any(any(part.bleeds) for part in block.parts())  # Its room then has no margin for its words.
         for axis, anchor in ((X, moves.across), (Y, moves.down)):
             spare = room[axis + 2] - old[axis + 2]
-            if anchor is None:
+            if anchor is None or (bleeds and anchor != 0.5):
                 anchor = min(max((old[axis] - room[axis]) / spare, 0), 1) if spare > 1e-6 else 0.5
                 anchor = 1 - anchor if axis == X and moves.mirror else anchor
             laid = laid.anchored(axis, room, anchor)
