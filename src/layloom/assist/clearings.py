@@ -1,5 +1,7 @@
 """The nearest place where a text can be read: on one surface that sets it off, under nothing, clear of other words."""
 
+import math
+
 import numpy as np
 
 from layloom.assist.calm import covering
@@ -81,9 +83,12 @@ def _survey(scene: Scene, text: Layer) -> tuple[Floats, Floats, Floats]:
 
 
 def _cells(scene: Scene, box: Rect) -> tuple[slice, slice]:
-    edges = np.divide(box.edges, [scene.page.width, scene.page.height] * 2) * _CELLS
-    left, top, right, bottom = np.append(np.floor(edges[:2]), np.ceil(edges[2:])).clip(0, _CELLS).astype(int)
-    return slice(top, bottom), slice(left, right)
+    """All that it touches."""
+
+    def span(start: float, end: float, length: float) -> slice:
+        return slice(max(math.floor(start / length * _CELLS), 0), max(math.ceil(end / length * _CELLS), 0))
+
+    return span(box.y, box.bottom, scene.page.height), span(box.x, box.right, scene.page.width)
 
 
 def _means(grid: Floats, spans: np.ndarray) -> Floats:

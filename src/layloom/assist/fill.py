@@ -1,5 +1,6 @@
 """Decide a page's open fields."""
 
+from bisect import insort
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -33,7 +34,7 @@ from layloom.typography import FontBook
 _DRAFTS, _FINALISTS = 8, 3  # For the first result,
 _MORE_DRAFTS, _MORE_FINALISTS = 6, 2  # and for each further one.
 _SETTLINGS = 2
-_ALIKE = 0.8  # The IoU past which two results are near copies.
+_ALIKE = 0.7  # The IoU of their decided boxes past which two results are near copies.
 _FLAWED = 0.15  # What a poster or slide loses for having any finding: one is enough to send it back.
 _STRICTER = 8  # The scores of drafts made of the old groups lie this much further apart than the model's.
 _PAIRS = 100_000  # Drafts times elements squared: very large pages get fewer drafts.
@@ -54,18 +55,19 @@ def fill_page(page: Page, request: Request, proposer: Proposer, fonts: FontBook,
     own = studio.recomposed(old.drafts(wanted, rng), _resizable(rules) if resizes else rules) if old else []
     best = _unlike(own, task)[:wanted]
     if len(best) < wanted:
-        count = _DRAFTS + _MORE_DRAFTS * (wanted - len(best) - 1)
+        short = min(wanted - len(best) + 1, wanted)  # One more, as some will be like those that there are.
+        count = _DRAFTS + _MORE_DRAFTS * (short - 1)
         count = min(count, max(_PAIRS // max(len(task.page.elements), 1) ** 2, wanted))
         asked = task if isinstance(proposer, House) else with_implied_sizes(task)
         try:
-            more = studio.modelled(calm_drafts(asked, proposer, count, rng), rules, wanted - len(best))
+            more = studio.modelled(calm_drafts(asked, proposer, count, rng), rules, short)
         except ConflictError, SolverTimeoutError:
             if not own:
                 raise
             more = []
         # A near copy of a good result is a better alternative than a layout that has broken the design.
         sound = [draft for draft in more if not (old and own and old.is_spoilt(draft.page))]
-        rest = [*sound, *best_distinct(own, task, wanted), *more]
+        rest = [*(_unlike([*best, *sound], task) if best else ()), *sound, *best_distinct(own, task, wanted), *more]
         best = list({id(draft): draft for draft in (*best, *rest)}.values())[:wanted]
     results = [rejoined(draft.page, page) for draft in best]
     if any(None in astuple(page[name]) for name in set(page.ids) - set(task.page.ids)):  # A rider has nulls of its own.
@@ -85,8 +87,8 @@ class _Studio:
     wanted: int
 
     def recomposed(self, drafts: Sequence[Draft], rules: Rules) -> list[Draft]:
-        """Near copies are finished only if there are too few others."""
-        task, finished = replace(self.task, keep=()), []
+        """Best first. Near copies are finished only if there are too few others."""
+        task, finished = replace(self.task, keep=()), list[Draft]()
         for draft in drafts:
             if len(best := _unlike(finished, task)) >= self.wanted:
                 if draft.score <= best[self.wanted - 1].score or len(finished) >= _most_finalists(self.wanted):
@@ -100,7 +102,7 @@ class _Studio:
                 decide_colors(chooser, task.tones, self.fonts, task.assets)
                 result, findings = Mender(task, rules, self.fonts, draft.sure, is_own=True).mended(chooser.page)
                 cost = _FLAWED * bool(findings) + _STRICTER * faults(result, findings, task)
-                finished.append(Draft(result, draft.score - cost))
+                insort(finished, Draft(result, draft.score - cost), key=lambda own: -own.score)
         return finished
 
     def modelled(self, drafts: Sequence[Draft], rules: Rules, wanted: int) -> list[Draft]:
@@ -148,12 +150,12 @@ def _most_finalists(wanted: int) -> int:
 
 
 def _unlike(drafts: Sequence[Draft], task: Task) -> list[Draft]:
-    """Best first, without those that are near copies of a better one."""
-    ranked, chosen = sorted(drafts, key=lambda draft: -draft.score), list[int]()
-    for index in range(len(ranked)):
-        if not chosen or likeness([ranked[k].page for k in (index, *chosen)], task.page)(0)[1:].max() <= _ALIKE:
-            chosen.append(index)
-    return [ranked[index] for index in chosen]
+    """Without those that are near copies of an earlier one."""
+    chosen: list[Draft] = []
+    for draft in drafts:
+        if not chosen or likeness([own.page for own in (draft, *chosen)], task.page)(0)[1:].max() <= _ALIKE:
+            chosen.append(draft)
+    return chosen
 
 
 def _resizable(rules: Rules) -> Rules:

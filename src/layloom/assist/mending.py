@@ -21,6 +21,7 @@ _LINES = {
     **{"align_top": (1, 0.0), "align_center_y": (1, 0.5), "align_bottom": (1, 1.0)},
 }
 _MOST = 12  # Findings of one kind. A page with more is past small changes.
+_MOST_STUCK = 2  # Texts for which no place was found. There will hardly be one for the rest.
 _ANYWHERE, _NEARBY = 2.0, 0.15  # As shares of the canvas.
 _UNREADABLE, _FEW = 0.65, 4  # A finding's severity, and a number of findings.
 
@@ -80,15 +81,19 @@ class Mender:
 
     def _cleared(self, page: Page, findings: Sequence[Finding]) -> Page:
         moved: set[str] = set()
+        stuck: set[str] = set()
         for finding in findings:
             # Of two texts that collide, the smaller gives way.
             texts = [e for name in finding.elements if (e := page[name]).is_text and e.text and e.font_size]
             for element in sorted(texts, key=lambda e: e.font_size or 0) if moved.isdisjoint(finding.elements) else ():
                 reach = self._reach(finding, len(findings)) if element.id in self.sure else _ANYWHERE
-                if reach and (cleared := self._in_the_clear(page, element, reach)):
+                if not reach or element.id in stuck or len(stuck) >= _MOST_STUCK:
+                    continue
+                if cleared := self._in_the_clear(page, element, reach):
                     page = _with(page, cleared)
                     moved.add(element.id)
                     break
+                stuck.add(element.id)
         return page
 
     def _in_the_clear(self, page: Page, element: Element, reach: float) -> Element | None:
