@@ -78,7 +78,7 @@ def _survey(scene: Scene, text: Layer) -> tuple[Floats, Floats, Floats]:
         return taken, np.zeros_like(taken), surface
     ratios = contrast_ratios([scene.letter_color(text).luminance], light.ravel() ** _GAMMA).reshape(light.shape)
     # Where no surface is good enough, the best that there is must do.
-    needed = min(required_contrast(page, text.element, scene.fonts), 0.98 * ratios[taken == 0].max(initial=1))
+    needed = min(required_contrast(page, text.element, scene.fonts), 0.98 * float(ratios[taken == 0].max(initial=1)))
     return taken, ratios < np.where(rough, _ON_BASE_COLOR, needed), surface
 
 

@@ -63,7 +63,7 @@ class Critic:
             "strayed": self._strayed(look),
             "askew": self._askew(look),
             "swapped": self._swapped(look),
-            "title_moved": min(20 * abs(look - self.before)[self._is_title, :2].max(initial=0), 1),
+            "title_moved": min(20 * float(abs(look - self.before)[self._is_title, :2].max(initial=0)), 1.0),
         }
         return sum(weight * traits.get(name, 0) for name, weight in _COSTS.items())
 
@@ -106,7 +106,7 @@ class Critic:
                 for spots in (self._old, placement)
             )
             was *= not text.is_shaped_round(other.core)
-            if (worst := max(worst, (now - 1.2 * was) / max(em**2, 1e-12))) > 1:
+            if (worst := max(worst, float(now - 1.2 * was) / max(em**2, 1e-12))) > 1:
                 return 1
         return worst
 
@@ -115,7 +115,7 @@ class Critic:
         pairs = self._held, self._mates
         drift = abs(self._gaps(look)[pairs] - self._gaps(self.before)[pairs]).max(initial=0) / _CLOSE
         first, second = ((look - self.before)[rows] for rows in self._echoes)
-        return float(min(max(drift - 0.5, 100 * abs(first - second).max(initial=0)), 1))
+        return min(max(float(drift) - 0.5, 100 * float(abs(first - second).max(initial=0))), 1.0)
 
     def _askew(self, look: Floats) -> float:
         """1 if things that were in line now just miss, or words have left a line that the master or the title sets."""
