@@ -79,7 +79,7 @@ def _survey(scene: Scene, text: Layer) -> tuple[Floats, Floats, Floats]:
     ratios = contrast_ratios([scene.letter_color(text).luminance], light.ravel() ** _GAMMA).reshape(light.shape)
     # Where no surface is good enough, the best that there is must do.
     needed = min(required_contrast(page, text.element, scene.fonts), 0.98 * float(ratios[taken == 0].max(initial=1)))
-    return taken, ratios < np.where(rough, _ON_BASE_COLOR, needed), surface
+    return taken, (ratios < np.where(rough, _ON_BASE_COLOR, needed)).astype(float), surface
 
 
 def _cells(scene: Scene, box: Rect) -> tuple[slice, slice]:
