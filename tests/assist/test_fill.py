@@ -199,3 +199,19 @@ def test_words_do_not_run_across_a_fixed_rule(seed):
     page = {"domain": "slide", "width": 1280, "height": 720, "elements": [*rules, words]}
     box = layloom.fill(page, seed=seed)[0].page["words"].rect
     assert not any(box.y + 1 < y < box.bottom - 1 for y in (120, 360))
+
+
+@pytest.mark.parametrize(
+    "kinds",
+    [
+        ("toolbar", "web_view"),
+        ("toolbar", "icon", "text"),
+        ("image", "input", "input", "text_button"),
+        ("modal", "text"),
+    ],
+)
+def test_alternatives_differ_even_where_the_model_is_sure(kinds):
+    page = {"domain": "ui", "width": 1440, "height": 2560, "elements": [{"type": kind} for kind in kinds]}
+    results = layloom.fill(page, n=4)
+    assert len(results) == 4
+    assert all(matched_iou(a.page, b.page) <= 0.8 for a, b in itertools.combinations(results, 2))

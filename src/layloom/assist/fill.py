@@ -15,8 +15,7 @@ from layloom.assist.following import follow_colors, follow_type, meant_overlaps,
 from layloom.assist.legibility import Sight
 from layloom.assist.mending import Mender, obeying
 from layloom.assist.opening import Request, open_fields, with_implied_sizes, without_idle_nulls
-from layloom.assist.ranking import _likeness as likeness
-from layloom.assist.ranking import best_distinct, faults, spills
+from layloom.assist.ranking import are_distinct, best_distinct, faults, in_turn, likeness_of, spills
 from layloom.assist.recompose.drafts import recomposer
 from layloom.assist.riders import rejoined
 from layloom.assist.settle import settle
@@ -119,7 +118,7 @@ class _Studio:
         for number, draft in enumerate(_finalists(drafts, task, most)[: most + 4 * (wanted - 1)]):
             best = best_distinct(finished, task, wanted)
             # Findings only lower a score. Finishing can make two drafts alike, and then a few more are needed.
-            if len(best) == wanted and (draft.score <= best[-1].score or number >= most):
+            if len(best) == wanted and (draft.score <= best[-1].score or number >= most) and are_distinct(best, task):
                 break
             chooser, own = self._chooser(draft.page, len(finished + spilled)), spared(task, draft)
             # Where no box is open, alternatives can differ only by venturing from the house's usual type and colours.
@@ -153,7 +152,7 @@ def _unlike(drafts: Sequence[Draft], task: Task) -> list[Draft]:
     """Without those that are near copies of an earlier one."""
     chosen: list[Draft] = []
     for draft in drafts:
-        if not chosen or likeness([own.page for own in (draft, *chosen)], task.page)(0)[1:].max() <= _ALIKE:
+        if not chosen or likeness_of([own.page for own in (draft, *chosen)], task.page)(0)[1:].max() <= _ALIKE:
             chosen.append(draft)
     return chosen
 
@@ -173,7 +172,7 @@ def _rules(page: Page, held: set[str], request: Request) -> Rules:
 def _finalists(drafts: Sequence[Draft], task: Task, count: int) -> list[Draft]:
     """In the order to finish them: the best, with up to `count` that differ from them first if several are wanted."""
     ranked = sorted(drafts, key=lambda draft: -draft.score)
-    varied = best_distinct(ranked, task, count) if count > _FINALISTS else []
+    varied = in_turn(ranked, task, count) if count > _FINALISTS else []
     return varied + [draft for draft in ranked if not any(draft is other for other in varied)]
 
 

@@ -41,7 +41,7 @@ def in_turn(drafts: Sequence[Draft], task: Task, count: int, alike: Sequence[flo
     ranked = sorted(drafts, key=lambda draft: -draft.score)
     if count == 1 or len(ranked) < 2:
         return ranked[:count]
-    likeness = _likeness([draft.page for draft in ranked], task.page)
+    likeness = likeness_of([draft.page for draft in ranked], task.page)
     chosen, nearest = [0], likeness(0)
     for most in alike:
         while len(chosen) < count and (unlike := np.flatnonzero(nearest <= most)).size:
@@ -51,7 +51,7 @@ def in_turn(drafts: Sequence[Draft], task: Task, count: int, alike: Sequence[flo
     return [ranked[index] for index in chosen]
 
 
-def _likeness(pages: Sequence[Page], asked: Page) -> Callable[[int], Floats]:
+def likeness_of(pages: Sequence[Page], asked: Page) -> Callable[[int], Floats]:
     """One page against all, from 0 to 1: the IoU of the decided boxes or, if none, the share of equal choices."""
     if decided := [i for i, element in enumerate(asked.elements) if not element.is_placed]:
         edges = np.array([page.edges()[decided] for page in pages])

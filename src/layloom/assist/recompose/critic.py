@@ -6,9 +6,7 @@ import numpy as np
 
 from layloom.assist.recompose.mirroring import is_large
 from layloom.assist.resize.brief import Brief
-from layloom.assist.resize.judging import Judge
-from layloom.assist.resize.judging import _marks as marks_at
-from layloom.assist.resize.judging import _seen as seen_at
+from layloom.assist.resize.judging import Judge, marks_at, seen_at
 from layloom.assist.resize.parts import FAINT, Placement, X
 from layloom.constraints.solver import separation
 from layloom.document.geometry import Floats, area, intersection, iou

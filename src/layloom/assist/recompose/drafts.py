@@ -28,6 +28,7 @@ from layloom.typography import FontBook
 
 _MOST_PARTS = 400
 _TRIES, _MORE_TRIES = 14, 5  # For the first result, and for each further one.
+_PATIENCE = 3  # Times as many, where few changes suit the design: the model would do worse with it.
 # The rest are in units of a draft's score.
 _BUSY_COST = 2.5  # Of words that go from a plain part of a picture to the busiest.
 # The cost at which the model's draft is likely to be better. It does worse the more elements there are.
@@ -68,7 +69,10 @@ class Recomposer:
         drafts: list[Draft] = []
         looks: list[Floats] = []
         tried = [critic.before]
-        for moved in _placements(self._brief, self._content, self._sized, _TRIES + _MORE_TRIES * (count - 1), rng):
+        usual = _TRIES + _MORE_TRIES * (count - 1)
+        for number, moved in enumerate(_placements(self._brief, self._content, self._sized, _PATIENCE * usual, rng)):
+            if number >= usual and not 0 < len(drafts) < 2 * count - 1:
+                break
             placement = {
                 part: _on_canvas(part, spot, canvas, part in self._sized) if part.element.id in self._opened else spot
                 for part, spot in (self._old | moved).items()

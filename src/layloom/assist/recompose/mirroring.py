@@ -6,8 +6,8 @@ import numpy as np
 
 from layloom.assist.recompose.moves import FIGURE, RIM
 from layloom.assist.resize.blocks import Piece
-from layloom.assist.resize.grouping import _merged as merged
-from layloom.assist.resize.judging import _seen as seen_at
+from layloom.assist.resize.grouping import merged
+from layloom.assist.resize.judging import seen_at
 from layloom.assist.resize.parts import Part, Placement, X, bounds_of
 from layloom.assist.riders import rigid_groups
 from layloom.constraints.solver import separation

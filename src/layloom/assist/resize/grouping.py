@@ -114,8 +114,8 @@ class Grouping:
     def _blocks_on(self, holder: Part | None, depth: int) -> list[Block]:
         blocks = self._joined([block for part in self._held.get(holder, []) for block in self._blocks_of(part, depth)])
         blocks = self._without_layers(blocks)
-        while len(merged := _merged(blocks, _overlapping(blocks))) < len(blocks):
-            blocks = merged
+        while len(fewer := merged(blocks, _overlapping(blocks))) < len(blocks):
+            blocks = fewer
         return blocks
 
     def _blocks_of(self, part: Part, depth: int) -> list[Block]:
@@ -143,7 +143,7 @@ class Grouping:
     def _joined(self, blocks: Sequence[Block]) -> list[Block]:
         owner = {part: k for k, block in enumerate(blocks) for part in block.parts()}
         owners = ([owner[part] for part in bond if part in owner] for bond in self._bound)
-        return _merged(blocks, [(own[0], other) for own in owners for other in own[1:] if other != own[0]])
+        return merged(blocks, [(own[0], other) for own in owners for other in own[1:] if other != own[0]])
 
     def _without_layers(self, blocks: list[Block]) -> list[Block]:
         """What lies across the edge of a card rides on it. In a loose reading, large art gives way to what it meets."""
@@ -200,7 +200,7 @@ def drawings(
         owners = np.array([part.element.id.rpartition(".")[0] for part in parts])
         near = (intersection(edges[:, None], edges) > 0) & (owners[:, None] == owners) & is_stroke & is_stroke[:, None]
         pairs += [(a, b) for a, b in np.argwhere(np.triu(near, 1)).tolist()]
-    return [list(block.parts()) for block in _merged([Piece([part]) for part in parts], pairs)]
+    return [list(block.parts()) for block in merged([Piece([part]) for part in parts], pairs)]
 
 
 def _may_be_card(part: Part) -> bool:
@@ -272,7 +272,7 @@ def _stand_clear(a: Block, b: Block) -> bool:
     return not any(one.touches(other) for one in a.parts() for other in b.parts())
 
 
-def _merged(blocks: Sequence[Block], pairs: Iterable[tuple[int, int]]) -> list[Block]:
+def merged(blocks: Sequence[Block], pairs: Iterable[tuple[int, int]]) -> list[Block]:
     leaders = list(range(len(blocks)))
 
     def leader(k: int) -> int:

@@ -75,7 +75,7 @@ class Judge:
         if not self._free.any():
             return {}
         canvas = self._change.new.rect
-        whole = _edges([_seen(part, placement[part]) for part in self._parts], canvas)
+        whole = _edges([seen_at(part, placement[part]) for part in self._parts], canvas)
         after = whole.clip(0, 1)
         boxes = _edges([placement[part].box for part in self._parts], canvas)
         unlike = 1 - float(iou(boxes, self._boxes)[self._free].mean())
@@ -124,7 +124,7 @@ class Judge:
         layers = _layers(after)
         changed = np.where(self._touching, np.abs(layers - self._layers), (layers - self._layers).clip(0))
         for text, art in np.argwhere((layers > 0) & ~self._touching & self._is_text[:, None] & self._is_drawn).tolist():
-            ours, theirs = (_marks(self._parts[k], placement[self._parts[k]]) for k in (text, art))
+            ours, theirs = (marks_at(self._parts[k], placement[self._parts[k]]) for k in (text, art))
             smaller = min(float(area(marks).sum()) for marks in (ours, theirs))
             shared = float(intersection(ours[:, None], theirs).sum()) / max(smaller, 1e-12)
             changed[text, art] = changed[art, text] = min(_ON_PAINT * shared, 1)
@@ -207,7 +207,7 @@ class Judge:
         }
 
 
-def _seen(part: Part, spot: Spot) -> Rect:
+def seen_at(part: Part, spot: Spot) -> Rect:
     box, scale = spot
     if part.role != "text" or not part.words:
         return box.rotated(part.rotation)
@@ -219,10 +219,10 @@ def _seen(part: Part, spot: Spot) -> Rect:
     )
 
 
-def _marks(part: Part, spot: Spot) -> Floats:
+def marks_at(part: Part, spot: Spot) -> Floats:
     """Where its paint now is. Text that is wrapped anew may be anywhere in its bounds."""
     before = part.seen if part.role == "text" else part.box.rotated(part.rotation)
-    seen = _seen(part, spot)
+    seen = seen_at(part, spot)
     if not np.allclose(seen[2:], np.multiply(before[2:], spot.scale), rtol=0.05):
         return np.array([seen.edges])
     return (part.marks - before[:2] * 2) * spot.scale + seen[:2] * 2
