@@ -148,7 +148,7 @@ WITHIN = {
     "texts.svg": lambda n: svg(
         "".join(f'<text x="{k % 50 * 20}" y="{k // 50 * 9}" font-size="4">Go</text>' for k in range(1000 * n))
     ),
-    "text.svg": lambda n: svg(f'<text y="20">{"Go " * 5_000 * n}</text>'),
+    "text.svg": lambda n: svg(f'<text y="20">{"Go " * 4_000 * n}</text>'),
     "curves.svg": lambda n: svg(f'<path d="M9 9{"c1 2 3 4 0 0" * 50_000 * n}"/>'),
     "rules.svg": lambda n: svg(
         f"<style>{''.join(f'.c{k}{{fill:red}}' for k in range(2000 * n))}</style>{rects(2000 * n)}"

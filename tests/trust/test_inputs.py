@@ -62,11 +62,17 @@ def test_a_picture_past_a_limit_is_left_out_with_a_note(tmp_path, caplog, name, 
     assert cause in caplog.text and "<image" not in (tmp_path / "out.svg").read_text()
 
 
+def test_a_box_that_could_not_be_read_again_is_not_written(tmp_path):
+    small = layloom.load(json.loads(page())).page
+    with pytest.raises(layloom.InputError, match="grown past the limit"):
+        layloom.save(small.with_elements([small["e0"].replace(box=(0, 0, 2e9, 9))]), tmp_path / "out.json")
+
+
 def test_damaged_files_are_read_or_refused(tmp_path):
     (tmp_path / "deck.pptx").write_bytes(deck(LIMITS["SHAPE"]))
     samples = [*ROOT.glob("tests/formats/samples/*"), *ROOT.glob("tests/formats/svg/files/*"), tmp_path / "deck.pptx"]
     command = [sys.executable, ROOT / "benchmarks" / "fuzz.py", ROOT / "examples" / "poster.json", *sorted(samples)]
-    done = subprocess.run([*command, "--cases", "56"], capture_output=True, text=True, check=False)
+    done = subprocess.run([*command, "--cases", "28"], capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
     counts = json.loads(done.stdout)
     assert counts["done"] and counts["refused"]

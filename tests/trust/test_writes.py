@@ -3,6 +3,7 @@
 import json
 import os
 import resource
+import select
 import shutil
 import signal
 import subprocess
@@ -106,9 +107,11 @@ def test_a_signal_in_the_middle_of_json_lines_leaves_the_old_file(folder, number
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         while process.poll() is None and not any(folder.glob(".*.partial")):
             time.sleep(0.02)
+        while process.poll() is None and select.select([pipe], [], [], 0)[0]:  # Until it is reading the lines.
+            time.sleep(0.02)
         process.send_signal(number)
+        os.close(pipe)  # Python acts on a signal that comes just before a read only once that read returns.
         said = process.communicate()[1]
-    os.close(pipe)
     assert process.returncode in (128 + number, -signal.SIGKILL) and "Traceback" not in said
     assert Path("out.jsonl").read_text() == "old"
     assert number == signal.SIGKILL or not any(folder.glob(".*.partial"))

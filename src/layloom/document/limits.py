@@ -1,5 +1,7 @@
 """What the readers share in refusing too large an input. docs/limits.md lists every limit."""
 
+from collections.abc import Iterable
+
 from layloom.document.errors import InputError
 
 MAX_DEPTH = 200
@@ -17,7 +19,7 @@ def too_deep() -> InputError:
 
 def require_shallow(value: object, levels: int = MAX_DEPTH) -> None:
     """Refuse JSON data whose lists and objects would exhaust the stack of whatever walks it."""
-    level = [[value]]
+    level: list[Iterable[object]] = [[value]]
     for _ in range(levels + 1):
         members = (node.values() if isinstance(node, dict) else node for node in level)
         if not (level := [item for items in members for item in items if isinstance(item, (dict, list, tuple))]):

@@ -10,7 +10,7 @@ import msgspec
 from layloom.document.color import parse_color
 from layloom.document.errors import InputError, located
 from layloom.document.limits import require_shallow
-from layloom.document.page import MAX_ELEMENTS, MAX_RELATIONS, MAX_TEXT, VERSION, Element, Page
+from layloom.document.page import MAX_ELEMENTS, MAX_LENGTH, MAX_RELATIONS, MAX_TEXT, VERSION, Element, Page
 from layloom.document.relations import CANVAS, parse_relations
 
 _KEYS = {cls: frozenset(cls.__struct_fields__) - {"extra"} for cls in (Element, Page)}
@@ -60,6 +60,8 @@ def _plain(struct: Element | Page) -> dict[str, Any]:
     del data["extra"]
     if data.get("box"):
         data["box"] = list(data["box"])
+        if any(part and abs(part) > MAX_LENGTH for part in data["box"]):  # It could not be read again.
+            raise InputError(f"element {data['id']!r}: its box has grown past the limit of {MAX_LENGTH:,} units")
     for key in ("text_frame", "drawing"):
         if data.get(key):
             data[key] = msgspec.json.decode(msgspec.json.encode(data[key]))

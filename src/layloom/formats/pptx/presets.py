@@ -152,8 +152,8 @@ def _route(name: str, w: float, h: float, handles: Mapping[str, float]) -> list[
     if not (kind := re.fullmatch("(bent|curved)Connector([2-5])", name)):
         return []
     x, y, last = (handles.get(f"adj{k}", 0.5) * side for k, side in ((1, w), (2, h * 1j), (3, w)))
-    turns = {"2": [w], "3": [x, x + h * 1j], "4": [x, x + y, w + y], "5": [x, x + y, last + y, last + h * 1j]}
-    points = [0, *turns[kind[2]], complex(w, h)]
+    turns: list[Stroke] = [[w], [x, x + h * 1j], [x, x + y, w + y], [x, x + y, last + y, last + h * 1j]]
+    points = [0j, *turns[int(kind[2]) - 2], complex(w, h)]
     for _ in range(3 if kind[1] == "curved" else 0):  # Cutting each corner tends to a smooth curve.
         cuts = (a + share * (b - a) for a, b in itertools.pairwise(points) for share in (0.25, 0.75))
         points = [points[0], *cuts, points[-1]]

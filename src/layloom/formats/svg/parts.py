@@ -229,7 +229,7 @@ class Surveyor:
 
     def _text(self, part: Part) -> bool:
         node, part.kind = part.node, "text"
-        letters = sum(len(" ".join(words.split())) for words in map(str, node.itertext()))
+        letters = sum(len(words.strip()) for words in map(str, node.itertext()))
         self._letters += letters
         require_at_most(letters, _LONGEST_TEXT, "characters in one <text>")
         require_at_most(self._letters, MAX_TEXT, "characters of text")
