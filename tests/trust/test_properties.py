@@ -81,10 +81,7 @@ def test_given_values_and_locks_survive_relations_hold_and_a_seed_repeats(tmp_pa
     assert run(command, source, tmp_path / f"again{suffix}", *options) == result
 
 
-STRETCHED = pytest.mark.xfail(reason="resize takes a shape in --lock for the art of the deck's layout", strict=True)
-
-
-@pytest.mark.parametrize("suffix", [".json", ".svg", pytest.param(".pptx", marks=STRETCHED)])
+@pytest.mark.parametrize("suffix", [".json", ".svg", ".pptx"])
 def test_a_locked_shape_keeps_its_aspect_in_resize(tmp_path, seed, suffix):
     layloom.save(document(random.Random(seed)), source := tmp_path / f"in{suffix}")
     run("resize --to 700x1100 --lock part0", source, target := tmp_path / f"out{suffix}")

@@ -63,7 +63,8 @@ class Brief:
 
         locked = {part.element.id for part in self.parts if part.element.locked}
         for members in drawings(list(filter(is_pinned, self.parts)), groups, self.change, by_nearness=self.in_deck):
-            placement |= self.change.pinned(members, may_stretch=self.in_deck or members[0].is_idle)
+            is_template = self.in_deck and not any(part.element.id in self.held for part in members)
+            placement |= self.change.pinned(members, may_stretch=is_template or members[0].is_idle)
         return placement | (self._on_badges(placement, groups) if self.in_deck else {})
 
     @cached_property
