@@ -49,7 +49,7 @@ def wording_of(styles: Styles, sheet: Sheet, node: Node) -> Wording:
         bodies = [body for body in bodies if any(paragraph.runs for paragraph in body.paragraphs)]
     bodies += [body for table in node.iter(f"{A}tbl") for _, body in table_cells(styles, sheet, table)]
     role = "" if sheet.is_slide or not bodies else role_of(placeholder(forms(node)[0]))
-    return Wording(bodies, styles.levels(sheet, forms(node)[0])[: 9 if role == "body" else 1] if role else [])
+    return Wording(bodies, styles.levels(sheet, forms(node)[0], 9 if role == "body" else 1) if role else [])
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class Restyling:
         for styles in (shared, child(child(shape, f"{P}txBody"), f"{A}lstStyle")):
             if styles is None:
                 continue
-            for was, now in zip(before, Styles(deck).levels(sheet, shape), strict=False):
+            for was, now in zip(before, Styles(deck).levels(sheet, shape, len(before)), strict=True):
                 level = partial(child, styles, f"{A}lvl{was.level + 1}pPr")
                 self._write_paragraph(was, now, level, self.voice.line_height if self.voice else 0, 0)
                 self._write_run(was.end, now.end, lambda level=level: child(level(), f"{A}defRPr"), 1)  # type: ignore[misc]

@@ -120,10 +120,10 @@ class Styles:
         )
         return Body(node, tuple(_paragraphs(node, levels, sheet.theme, 1)), insets)
 
-    def levels(self, sheet: Sheet, shape: Node) -> list[Paragraph]:
-        """What a placeholder of a master or layout passes on at each of the nine levels."""
+    def levels(self, sheet: Sheet, shape: Node, count: int) -> list[Paragraph]:
+        """What a placeholder of a master or layout passes on at the first `count` of the nine levels."""
         levels = self._inherited(sheet, sheet.ancestry(shape))
-        return [_paragraph(shape, level, (), levels[level], sheet.theme, 1) for level in range(9)]
+        return [_paragraph(shape, level, (), levels[level], sheet.theme, 1) for level in range(count)]
 
     def level(self, styles: Node, level: int) -> Style:
         if (styles, level) not in self._levels:
