@@ -47,11 +47,12 @@ class BoxHead(nn.Module):
         super().__init__()
         self.edges = nn.ModuleList(EdgeScores(edge, width, bins) for edge in range(4))
 
-    def logits(self, context: Tensor, bins: Tensor) -> Tensor:
-        """context [boxes, 4 * width] and the true bins [boxes, 4] -> [boxes, 4, bins]"""
+    def loss(self, context: Tensor, bins: Tensor) -> Tensor:
+        """context [boxes, 4 * width] and the true bins [boxes, 4] -> summed cross-entropy."""
         true = list(bins.unbind(-1))
         parts = context.chunk(4, -1)
-        return torch.stack([scores(parts[i], true[:i]) for i, scores in enumerate(self.edges)], 1)
+        logits = torch.stack([scores(parts[i], true[:i]) for i, scores in enumerate(self.edges)], 1)
+        return nn.functional.cross_entropy(logits.flatten(0, 1).float(), bins.flatten(), reduction="sum")
 
     def forward(self, context: Tensor, luck: Tensor, allowed: Tensor, sharpness: Tensor) -> Tensor:
         """Turn uniform numbers into boxes, by the inverse of each edge's distribution.

@@ -141,11 +141,7 @@ class FlexDM(nn.Module):
         return (outputs, self.box_context(state)) if self.schema.generative else (outputs,)
 
     def losses(self, examples: Examples) -> dict[str, Tensor]:
-        """Eq. 4, summed over the batch for each field."""
-        return {name: field_loss(*answer) for name, answer in self.answers(examples).items()}
-
-    def answers(self, examples: Examples) -> dict[str, tuple[Field, Tensor, Tensor]]:
-        """Each field, its head's output and the truth. A head runs only on the elements that it is asked about."""
+        """Eq. 4, summed over the batch for each field. A head runs only on the elements that it is asked about."""
         device = self.encoder.offsets.device
 
         def tensor(array: np.ndarray) -> Tensor:
@@ -161,19 +157,18 @@ class FlexDM(nn.Module):
             rows = np.flatnonzero(columns[:, 0] != NULL)
             return tensor(rows), tensor(columns[rows].astype(np.int64) - FIRST)
 
-        answers = {}
+        losses = {}
         for field, head in zip(self.schema.headed, self.heads, strict=True):
             rows, true = asked(field.name)
             if field.name in vectors:
                 true = vectors[field.name].flatten(0, 1)[rows]
             elif isinstance(field, Vector):
                 continue
-            answers[field.name] = field, head(state.index_select(0, rows)), true
+            losses[field.name] = field_loss(field, head(state.index_select(0, rows)), true)
         if self.schema.generative:
             rows, true = asked(*EDGES)
-            logits = self.boxes.logits(self.box_context(state.index_select(0, rows)), true)
-            answers["box"] = self.schema.scale("left"), logits, true
-        return answers
+            losses["box"] = self.boxes.loss(self.box_context(state.index_select(0, rows)), true)
+        return losses
 
 
 def padding_bias(present: Tensor) -> Tensor:
@@ -182,7 +177,7 @@ def padding_bias(present: Tensor) -> Tensor:
 
 
 def field_loss(field: Field, output: Tensor, true: Tensor) -> Tensor:
-    """Summed over [elements, ...]. `true` holds classes, or embeddings."""
+    """Summed over [elements, ...]. `true` holds classes, where NULL counts for nothing, or embeddings."""
     if isinstance(field, Vector):
         return (output.float() - true).square().sum()
     logits = output.float().reshape(-1, field.classes)
