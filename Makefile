@@ -23,14 +23,21 @@ pytest: .venv/dev
 bench: .venv/dev
 	$(BIN)/python benchmarks/speed.py $(DATA)
 
+EVALUATE = $(BIN)/layloom evaluate default $(DATA)
 figures: .venv/dev
-	for set in rico crello-v5 stories slides; do $(BIN)/layloom evaluate default $(DATA)/$$set || exit; done
-	$(BIN)/layloom evaluate default $(DATA)/publaynet --limit 1000
-	for task in some-relations all-relations; do $(BIN)/layloom evaluate default $(DATA)/rico --task $$task || exit; done
+	$(EVALUATE)/rico --stage both
+	$(EVALUATE)/publaynet --stage both --limit 1000
+	for task in some-relations all-relations; do $(EVALUATE)/rico --task $$task || exit; done
+	$(EVALUATE)/rico25-max20 --task all-relations --limit 1000
+	$(EVALUATE)/rico25-max20 --task generation --stage final --min-elements 1 --max-elements 20
+	for set in crello-v5 stories slides; do \
+		$(BIN)/layloom train-fid $(DATA)/$$set --steps 400 -o build/$$set.safetensors && \
+		$(EVALUATE)/$$set --stage both --fid build/$$set.safetensors || exit; \
+	done
 
 weights: .venv/dev
 	$(BIN)/layloom train $(addprefix $(DATA)/,rico publaynet crello-v5 crello stories slides) \
-		$(addprefix --share ,66 8 12 3 3 8) --unknown-aspect $(DATA)/crello --steps 11000 -o build/default
+		$(addprefix --share ,62 15 10 2 2 9) --unknown-aspect $(DATA)/crello --steps 16700 -o build/default
 
 ASR_DATA = $(addprefix $(DATA)/,rico publaynet crello-v5) $(addprefix --share ,74 14 12)
 asr-weights: .venv/dev

@@ -24,13 +24,14 @@ from layloom.assist.textboxes import hug_text, shrink_to_fit, text_columns, with
 from layloom.assist.typesetting import decide_content, decide_type
 from layloom.constraints import Rules, require_feasible
 from layloom.document import Assets, Brand, ConflictError, LayloomError, Page, Relation, SolverTimeoutError
+from layloom.inference.sampler import Sampling
 from layloom.proposers import Draft, Proposer, Task
 from layloom.proposers.flexdm import FlexDMProposer
 from layloom.proposers.house import House
 from layloom.proposers.layering import untangling
 from layloom.typography import FontBook
 
-_DRAFTS, _FINALISTS = 8, 3  # For the first result,
+_DRAFTS, _FINALISTS = Sampling.steady, 3  # For the first result,
 _MORE_DRAFTS, _MORE_FINALISTS = 6, 2  # and for each further one.
 _SETTLINGS = 2
 _ALIKE = 0.7  # The IoU of their decided boxes past which two results are near copies.

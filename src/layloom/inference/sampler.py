@@ -24,11 +24,11 @@ _IN_ORDER = 0.6  # From -1, for a list in reverse, to 1.
 @dataclass(frozen=True)
 class Sampling:
     passes: int = 4
-    draws: int = 16  # For each element in each draft.
-    first_draws: int = 64  # For each element before any is placed, which show what is usual for it.
+    draws: int = 12  # For each element in each draft.
+    first_draws: int = 48  # For each element before any is placed, which show what is usual for it.
     temperature: float = 0.7
     usual: float = 0.75  # How much of a box's agreement is with the first draws, and not with those beside it.
-    steady: int = 8  # The drafts that aim at the best result. Any more are alternatives.
+    steady: int = 6  # The drafts that aim at the best result. Any more are alternatives.
     shun: float = 1.5  # What it costs the boldest alternative to repeat a box of the best draft.
     weights: Weights = field(default_factory=Weights)
 

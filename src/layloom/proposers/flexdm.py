@@ -20,7 +20,7 @@ from layloom.proposers.scene import Staging
 
 _TYPE_PASSES = 8
 _STAPLES = ("background", "title", "image", "toolbar", "text_button")
-_DRAFTS_PER_PLAN = 4
+_DRAFTS_PER_PLAN = 3
 
 
 @dataclass(frozen=True)
