@@ -15,7 +15,7 @@ from layloom.assist.following import follow_colors, follow_type, meant_overlaps,
 from layloom.assist.legibility import Sight
 from layloom.assist.mending import Mender, obeying
 from layloom.assist.opening import Request, open_fields, with_implied_sizes, without_idle_nulls
-from layloom.assist.ranking import are_distinct, best_distinct, faults, in_turn, likeness_of, spills
+from layloom.assist.ranking import ALIKE, are_distinct, best_distinct, faults, in_turn, likeness_of, spills
 from layloom.assist.recompose.drafts import recomposer
 from layloom.assist.riders import rejoined
 from layloom.assist.settle import settle
@@ -34,7 +34,6 @@ from layloom.typography import FontBook
 _DRAFTS, _FINALISTS = Sampling.steady, 3  # For the first result,
 _MORE_DRAFTS, _MORE_FINALISTS = 6, 2  # and for each further one.
 _SETTLINGS = 2
-_ALIKE = 0.7  # The IoU of their decided boxes past which two results are near copies.
 _FLAWED = 0.15  # What a poster or slide loses for having any finding: one is enough to send it back.
 _STRICTER = 8  # The scores of drafts made of the old groups lie this much further apart than the model's.
 _PAIRS = 100_000  # Drafts times elements squared: very large pages get fewer drafts.
@@ -153,7 +152,7 @@ def _unlike(drafts: Sequence[Draft], task: Task) -> list[Draft]:
     """Without those that are near copies of an earlier one."""
     chosen: list[Draft] = []
     for draft in drafts:
-        if not chosen or likeness_of([own.page for own in (draft, *chosen)], task.page)(0)[1:].max() <= _ALIKE:
+        if not chosen or likeness_of([own.page for own in (draft, *chosen)], task.page)(0)[1:].max() <= ALIKE[0]:
             chosen.append(draft)
     return chosen
 

@@ -12,7 +12,7 @@ from layloom.document.kinds import TYPE_FIELDS, UI_FIELDS
 from layloom.proposers import Draft, Task
 
 _FINDING_COST = 0.06  # In units of a draft's score, for a finding of full severity.
-_ALIKE = (0.55, 0.8, 0.99)  # The likeness between alternatives that is hoped for, put up with, and a last resort.
+ALIKE = (0.7, 0.8, 0.99)  # The likeness between alternatives that is hoped for, put up with, and a last resort.
 _LOOKS = ("type", "text", *TYPE_FIELDS, "color", "opacity", *UI_FIELDS)
 
 
@@ -33,10 +33,10 @@ def best_distinct(drafts: Sequence[Draft], task: Task, count: int) -> list[Draft
 
 
 def are_distinct(drafts: Sequence[Draft], task: Task) -> bool:
-    return len(in_turn(drafts, task, len(drafts), _ALIKE[:2])) == len(drafts)
+    return len(in_turn(drafts, task, len(drafts), ALIKE[:2])) == len(drafts)
 
 
-def in_turn(drafts: Sequence[Draft], task: Task, count: int, alike: Sequence[float] = _ALIKE) -> list[Draft]:
+def in_turn(drafts: Sequence[Draft], task: Task, count: int, alike: Sequence[float] = ALIKE) -> list[Draft]:
     """Up to `count`. Each is the best that is unlike those before it."""
     ranked = sorted(drafts, key=lambda draft: -draft.score)
     if count == 1 or len(ranked) < 2:

@@ -18,6 +18,7 @@ from layloom.inference.costs import Scene, Weights, box_costs
 from layloom.inference.runtime import Model
 
 _OUT_OF_BOUNDS = -12.0  # A logit and not a ban, as the bounds that placed boxes set may leave no room.
+_BOLD_PASSES = 2  # An alternative departs in its large elements. The rest must suit those.
 _IN_ORDER = 0.6  # From -1, for a list in reverse, to 1.
 
 
@@ -29,7 +30,7 @@ class Sampling:
     temperature: float = 0.7
     usual: float = 0.75  # How much of a box's agreement is with the first draws, and not with those beside it.
     steady: int = 6  # The drafts that aim at the best result. Any more are alternatives.
-    shun: float = 1.5  # What it costs the boldest alternative to repeat a box of the best draft.
+    shun: float = 4.0  # What it costs the boldest alternative to repeat a box of the best draft.
     weights: Weights = field(default_factory=Weights)
 
 
@@ -73,14 +74,17 @@ class _Placing:
         for turn, who in enumerate(np.split(queue, _cuts(queue.shape[1], sampling.passes), axis=1)):
             context = self.model.run(self.tokens[drafts], scene.relations)[1] if turn else self.context[looks]
             slots = np.searchsorted(self.waiting, who)
-            boxes = self._draw(drafts, context, who, sampling.draws, sampling.temperature if leader is None else 1)
+            ventures = leader is not None and turn < _BOLD_PASSES
+            boxes = self._draw(drafts, context, who, sampling.draws, 1 if ventures else sampling.temperature)
             merit = agreement_of(boxes, boxes)
             if leader is None:
                 merit += sampling.usual * (agreement_of(boxes, self.first_look[looks[:, None], slots]) - merit)
-            else:
+            elif ventures:
                 alike = self.types[rows, slots][:, :, None, None] == self.types[leader]
                 copied = (iou(boxes[..., None, :], self.layout[leader, self.waiting]) * alike).max(-1)
-                merit -= np.linspace(0, sampling.shun, len(drafts) + 1)[1:, None, None] * copied
+                # Most are mild, and make the better alternatives. The bold are for pages that the model is sure of.
+                shun = np.geomspace(sampling.shun / 40, sampling.shun, len(drafts))[:, None, None]
+                merit = (merit - shun * copied) / (1 + 4 * shun)  # Never at the price of order or of a collision.
             for i in range(who.shape[1]):  # One by one, as these have not seen each other.
                 one = who[:, i : i + 1]
                 costs = box_costs(
