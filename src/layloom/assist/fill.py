@@ -152,7 +152,7 @@ def _unlike(drafts: Sequence[Draft], task: Task) -> list[Draft]:
     """Without those that are near copies of an earlier one."""
     chosen: list[Draft] = []
     for draft in drafts:
-        if not chosen or likeness_of([own.page for own in (draft, *chosen)], task.page)(0)[1:].max() <= ALIKE[0]:
+        if not chosen or likeness_of([own.page for own in (draft, *chosen)], task.page)(0)[1:].max() <= ALIKE:
             chosen.append(draft)
     return chosen
 

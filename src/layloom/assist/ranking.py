@@ -12,7 +12,8 @@ from layloom.document.kinds import TYPE_FIELDS, UI_FIELDS
 from layloom.proposers import Draft, Task
 
 _FINDING_COST = 0.06  # In units of a draft's score, for a finding of full severity.
-ALIKE = (0.7, 0.8, 0.99)  # The likeness between alternatives that is hoped for, put up with, and a last resort.
+# The likeness between alternatives that is hoped for, usual, put up with, and a last resort.
+_HOPED, ALIKE, _TOLERATED, _LAST = 0.55, 0.7, 0.8, 0.99
 _LOOKS = ("type", "text", *TYPE_FIELDS, "color", "opacity", *UI_FIELDS)
 
 
@@ -33,17 +34,18 @@ def best_distinct(drafts: Sequence[Draft], task: Task, count: int) -> list[Draft
 
 
 def are_distinct(drafts: Sequence[Draft], task: Task) -> bool:
-    return len(in_turn(drafts, task, len(drafts), ALIKE[:2])) == len(drafts)
+    return len(in_turn(drafts, task, len(drafts), _TOLERATED)) == len(drafts)
 
 
-def in_turn(drafts: Sequence[Draft], task: Task, count: int, alike: Sequence[float] = ALIKE) -> list[Draft]:
+def in_turn(drafts: Sequence[Draft], task: Task, count: int, limit: float = _LAST) -> list[Draft]:
     """Up to `count`. Each is the best that is unlike those before it."""
     ranked = sorted(drafts, key=lambda draft: -draft.score)
     if count == 1 or len(ranked) < 2:
         return ranked[:count]
     likeness = likeness_of([draft.page for draft in ranked], task.page)
     chosen, nearest = [0], likeness(0)
-    for most in alike:
+    least = ALIKE if task.page.effective_domain == "ui" else _HOPED  # A screen that is much unlike the best is odd.
+    for most in (step for step in (_HOPED, ALIKE, _TOLERATED, _LAST) if least <= step <= limit):
         while len(chosen) < count and (unlike := np.flatnonzero(nearest <= most)).size:
             chosen.append(int(unlike[0]))
             nearest = np.maximum(nearest, likeness(chosen[-1]))
