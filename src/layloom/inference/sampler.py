@@ -84,7 +84,7 @@ class _Placing:
                 copied = (iou(boxes[..., None, :], self.layout[leader, self.waiting]) * alike).max(-1)
                 # Most are mild, and make the better alternatives. The bold are for pages that the model is sure of.
                 shun = np.geomspace(sampling.shun / 40, sampling.shun, len(drafts))[:, None, None]
-                merit = (merit - shun * copied) / (1 + 4 * shun)  # Never at the price of order or of a collision.
+                merit = (merit - shun * copied) / (1 + 4 * shun)  # Scaled, so that the costs still count.
             for i in range(who.shape[1]):  # One by one, as these have not seen each other.
                 one = who[:, i : i + 1]
                 costs = box_costs(
