@@ -3,16 +3,18 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from layloom.document.geometry import area, intersection
-from layloom.formats.svg import labels
+from layloom.document.geometry import Floats, area, intersection
 from layloom.formats.svg.matrix import share_in
 from layloom.formats.svg.things import Thing, is_traced
 
-Links = NDArray[np.bool_]  # [things, things]
+Links = NDArray[np.bool_]  # [things, partners]
+Partners = NDArray[np.intp]  # Places in the list: [things, partners], or [partners] for all alike.
 
 MAX_LOOSE = 2500  # Beyond this many pieces, comparing each with each would be slow.
 _ENOUGH = 40  # Objects that a page's loose shapes should come to.
@@ -20,14 +22,22 @@ _GRID = 10
 
 
 class _Layout:
-    """How each of a list of things lies against each other. Pairs are [things, things]."""
+    """How each of a list of things lies against its partners, which are by default all of them."""
 
-    def __init__(self, things: Sequence[Thing]) -> None:
-        edges = np.array([thing.box.edges for thing in things], np.float32).reshape(-1, 4)
-        left, top, right, bottom = edges.T
-        self.edges, self.width, self.height = edges, right - left, bottom - top
-        self.across = np.maximum.outer(left, left) - np.minimum.outer(right, right)  # Negative where they overlap.
-        self.down = np.maximum.outer(top, top) - np.minimum.outer(bottom, bottom)
+    def __init__(self, things: Sequence[Thing], partners: Partners | None = None) -> None:
+        self._partners = slice(None) if partners is None else partners
+        left, top, right, bottom = _edges(things).astype(np.float32).T
+        self.width, self.height = right - left, bottom - top
+        self.across = self.paired(np.maximum, left) - self.paired(np.minimum, right)  # Negative where they overlap.
+        self.down = self.paired(np.maximum, top) - self.paired(np.minimum, bottom)
+
+    def paired(self, combine: np.ufunc, values: NDArray[Any]) -> NDArray[Any]:
+        """[things] -> [things, partners]"""
+        return combine(values[:, None], values[self._partners])
+
+    def alike(self, values: Sequence[Hashable]) -> Links:
+        numbers = {value: number for number, value in enumerate(values)}
+        return self.paired(np.equal, np.array([numbers[value] for value in values]))
 
     @property
     def gap(self) -> NDArray[np.float32]:
@@ -40,10 +50,10 @@ def cluster(pieces: list[Thing], others: list[Thing], room: int) -> list[Thing]:
         return []
     texts = [other for other in others if other.block]
     pieces = _stacked(pieces)
-    surfaces = [piece for piece in pieces if _is_surface(piece, texts)]
+    surfaces = _surfaces(pieces, texts)
     apart = set(surfaces) | {piece for piece in pieces if piece.is_settled or _is_split(piece)}
     loose = [piece for piece in pieces if piece not in apart]
-    grounds = sorted(surfaces + [other for other in others if _is_surface(other, texts)], key=lambda t: t.order)
+    grounds = sorted(surfaces + _surfaces(others, texts), key=lambda t: t.order)
     # Only things on the same card may join, or one would be painted both under and over it.
     by_ground: defaultdict[int, list[Thing]] = defaultdict(list)
     for piece, ground in zip(loose, _grounds(loose, grounds), strict=True):
@@ -120,10 +130,17 @@ def _coincide(first: Thing, second: Thing) -> bool:
 
 def _is_split(piece: Thing) -> bool:
     parent = piece.parts[0].parent
-    return parent is not None and "split" in labels.hints_of(parent.node)
+    return parent is not None and "split" in parent.hints
 
 
-def _is_surface(piece: Thing, texts: list[Thing]) -> bool:
+def _surfaces(pieces: list[Thing], texts: list[Thing]) -> list[Thing]:
+    words = _edges(texts)
+    later = np.less.outer([piece.order for piece in pieces], [text.order for text in texts])
+    under_words = (later & (intersection(_edges(pieces)[:, None], words) > 0.8 * area(words))).any(1)
+    return [piece for piece, flag in zip(pieces, under_words.tolist(), strict=True) if _is_surface(piece, flag)]
+
+
+def _is_surface(piece: Thing, under_words: bool) -> bool:
     """Whether things lie on it, as on a card or a photo, more than they are part of it."""
     box, canvas = piece.box, piece.canvas
     if piece.block:
@@ -137,7 +154,6 @@ def _is_surface(piece: Thing, texts: list[Thing]) -> bool:
         return True
     if is_long and (piece.is_backdrop or piece.is_band or share_in(canvas, box) > 0.8):
         return not is_traced(piece.leaves[0])
-    under_words = any(text.order > piece.order and share_in(text.box, box) > 0.8 for text in texts)
     return under_words and (piece.face is not None or (box.area > 0.03 * canvas.area and _is_solid(piece)))
 
 
@@ -151,7 +167,7 @@ def _grounds(pieces: list[Thing], surfaces: list[Thing]) -> list[int]:
     """For each piece, the last surface under it."""
     if not pieces or not surfaces:
         return [0] * len(pieces)
-    edges, below = (np.array([thing.box.edges for thing in things]) for things in (pieces, surfaces))
+    edges, below = _edges(pieces), _edges(surfaces)
     earlier = np.greater.outer([piece.order for piece in pieces], [surface.order for surface in surfaces])
     lies_on = earlier & (intersection(edges[:, None], below) > 0.5 * area(edges)[:, None])
     lies_on &= [min(surface.box[2:]) > 0.03 * math.sqrt(surface.canvas.area) for surface in surfaces]  # Not a rule.
@@ -160,30 +176,30 @@ def _grounds(pieces: list[Thing], surfaces: list[Thing]) -> list[int]:
 
 def _lettering(pieces: list[Thing]) -> list[Thing]:
     """Join letters into words, words into lines and lines into paragraphs. Other pieces are left as they are."""
-    inks = {piece: _ink(piece) for piece in pieces}
-    letters = [piece for piece in pieces if inks[piece]]
+    ink, is_wordy = cache(_ink), cache(_is_wordy)  # Most things pass through each step as they are.
+    letters = list(filter(ink, pieces))
     if not letters:
         return pieces
-    at, ranks = _Layout(letters), np.arange(len(letters))
-    taller, shorter = np.maximum.outer(at.height, at.height), np.minimum.outer(at.height, at.height)
+    following = np.minimum(np.arange(len(letters))[:, None] + (1, 2), len(letters) - 1)  # Letters are painted in turn.
+    at = _Layout(letters, following)
+    taller, shorter = at.paired(np.maximum, at.height), at.paired(np.minimum, at.height)
     in_line = (at.down < -0.3 * shorter) & (at.across < 0.45 * taller) & (at.across > -0.35 * taller)
-    follows = np.abs(np.subtract.outer(ranks, ranks)) <= 2
-    words = _components(letters, in_line & follows & _same([inks[letter] for letter in letters]))
-    at, is_word = _Layout(words), np.array([_is_wordy(word) for word in words])
-    taller, shorter = np.maximum.outer(at.height, at.height), np.minimum.outer(at.height, at.height)
+    words = _components(letters, in_line & at.alike(list(map(ink, letters))), following)
+    is_word = np.array(list(map(is_wordy, words)))
+    at = _Layout(words, true_words := np.flatnonzero(is_word))
+    taller, shorter = at.paired(np.maximum, at.height), at.paired(np.minimum, at.height)
     in_line = (at.down < -0.6 * shorter) & (at.across < 0.9 * taller) & (at.across > -0.35 * taller)
-    alike = (is_word[:, None] & is_word & (shorter > 0.5 * taller)) | (
-        (is_word[:, None] | is_word) & _same([_ink(word) for word in words]) & (shorter > 0.1 * taller)
-    )
-    lines = _components(words, in_line & alike)
-    at, is_line = _Layout(lines), np.array([_is_wordy(line) for line in lines])
-    taller, shorter = np.maximum.outer(at.height, at.height), np.minimum.outer(at.height, at.height)
-    stacked = (at.across < 0) & (at.down < 0.95 * shorter) & (shorter > 0.55 * taller) & is_line[:, None] & is_line
-    blocks = _components(lines, stacked & _same([_ink(line) for line in lines]))
+    alike = (is_word[:, None] & (shorter > 0.5 * taller)) | (at.alike(list(map(ink, words))) & (shorter > 0.1 * taller))
+    lines = _components(words, in_line & alike, true_words)
+    is_line = np.array(list(map(is_wordy, lines)))
+    at = _Layout(lines, true_lines := np.flatnonzero(is_line))
+    taller, shorter = at.paired(np.maximum, at.height), at.paired(np.minimum, at.height)
+    stacked = (at.across < 0) & (at.down < 0.95 * shorter) & (shorter > 0.55 * taller) & is_line[:, None]
+    blocks = _components(lines, stacked & at.alike(list(map(ink, lines))), true_lines)
     wordy = {line.order for line, flag in zip(lines, is_line, strict=True) if flag}
     for block in blocks:
         block.is_lettering = block.order in wordy
-    return sorted([*blocks, *(piece for piece in pieces if not inks[piece])], key=lambda thing: thing.order)
+    return sorted([*blocks, *(piece for piece in pieces if not ink(piece))], key=lambda thing: thing.order)
 
 
 def _pictures(things: list[Thing], unit: float) -> list[Thing]:
@@ -234,15 +250,15 @@ def _is_wordy(thing: Thing) -> bool:
     return len(feet) >= 3 and thing.box.width > 1.8 * tall and float(on_baseline.mean()) >= 0.45
 
 
-def _same(values: Sequence[object]) -> Links:
-    numbers = {value: number for number, value in enumerate(values)}
-    codes = np.array([numbers[value] for value in values])
-    return np.equal.outer(codes, codes)
+def _edges(things: Sequence[Thing]) -> Floats:
+    return np.array([thing.box.edges for thing in things], float).reshape(-1, 4)
 
 
-def _components(things: list[Thing], links: Links) -> list[Thing]:
+def _components(things: list[Thing], links: Links, partners: Partners | None = None) -> list[Thing]:
     """One thing for each set that the links connect."""
-    first, second = np.nonzero(links | links.T)
+    rows, columns = np.nonzero(links)
+    linked = columns if partners is None else np.broadcast_to(partners, links.shape)[rows, columns]
+    first, second = np.concatenate([rows, linked]), np.concatenate([linked, rows])
     roots = np.arange(len(things))
     while (roots[first] != roots[second]).any():
         np.minimum.at(roots, roots[first], roots[second])

@@ -83,7 +83,7 @@ class _Opener:
         chain = [inner, *inner.ancestors()]
         chain = chain[: chain.index(part) + 1]
         share = (shown.area if (shown := common(part.box, self.canvas)) else 0) / self.canvas.area
-        hints = {hint for each in chain for hint in labels.hints_of(each.node)}
+        hints = {hint for each in chain for hint in each.hints}
         if part.kind != "group" or "keep" in hints:
             return False
         # Whatever changed inside a group that has copies would change in them too.
@@ -101,10 +101,10 @@ class _Opener:
         if share > 0.04 and _is_on_photo(inner):
             return True
         if labels.is_layer(node) and (tag_of(node) != "svg" or share > _LARGE):
-            return not labels.is_chosen(labels.name_of(node)) or share > _LARGE or _is_scattered(inner)
+            return not labels.is_chosen(part.name) or share > _LARGE or _is_scattered(inner)
         if any(self._cuts(each) for each in chain) or any(each.is_filtered for each in chain):
             return share > 0.9 and not any(w.corner is None for each in chain for w in each.windows)
-        is_named = any(labels.is_chosen(labels.name_of(each.node)) for each in chain)
+        is_named = any(labels.is_chosen(each.name) for each in chain)
         if is_named:
             return share > _LARGE_IF_NAMED and not _is_texture(inner)
         return (share > _LARGE or (share > 0.04 and _is_scattered(inner))) and not _is_texture(inner)
@@ -225,7 +225,7 @@ def _may_join(first: Thing, second: Thing) -> bool:
         return bool(thing.marked(labels.TYPE)) or (thing.is_settled and labels.words_in(thing.name)[:12] not in words)
 
     parents = first.parts[-1].parent, second.parts[-1].parent
-    is_split = any(parent and "split" in labels.hints_of(parent.node) for parent in parents)
+    is_split = any(parent and "split" in parent.hints for parent in parents)
     # Each run of a converted PDF may be in a clipped group of its own.
     is_near = parents[0] is parents[1] or any(parent and parent.windows for parent in parents)
     return is_near and not is_split and not is_named(first) and not is_named(second)

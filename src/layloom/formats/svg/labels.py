@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from layloom.document import CANVAS
 from layloom.formats.svg.parsing import INKSCAPE, Node, tag_of
@@ -25,8 +26,9 @@ _MAX_ID = 60
 
 def name_of(node: Node) -> str:
     """The name in the design tool's list of layers, without its hints."""
-    name = _HINT.sub("", _written_name(node)).replace(",", " ")  # The command line parts ids with commas.
-    return " ".join("".join(c if c.isprintable() else " " for c in name[: 4 * _MAX_ID]).split())[:_MAX_ID].strip()
+    name = _HINT.sub("", _written_name(node))[: 4 * _MAX_ID].replace(",", " ")  # Commands part ids with commas.
+    name = name if name.isprintable() else "".join(c if c.isprintable() else " " for c in name)
+    return " ".join(name.split())[:_MAX_ID].strip()
 
 
 def hints_of(node: Node) -> set[str]:
@@ -38,6 +40,7 @@ def is_artwork(node: Node) -> bool:
     return bool(_ARTWORK.search(words_in(name_of(node))))
 
 
+@lru_cache(maxsize=4096)
 def is_chosen(name: str) -> bool:
     """Whether a person gave the name, and not the tool."""
     return bool(name) and not _AUTOMATIC.fullmatch(words_in(name))
@@ -47,6 +50,7 @@ def is_layer(node: Node) -> bool:
     return tag_of(node) == "svg" or node.get(f"{INKSCAPE}groupmode") == "layer"
 
 
+@lru_cache(maxsize=4096)
 def words_in(name: str) -> str:
     """`Hero_Title-2` -> `hero title `."""
     return "".join(f"{word} " for word in re.findall(r"[^\W\d_]+", name.casefold()))

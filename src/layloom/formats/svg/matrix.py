@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from layloom.document import Rect
@@ -34,9 +35,12 @@ class Matrix(NamedTuple):
         return points.real * complex(self.a, self.b) + points.imag * complex(self.c, self.d) + complex(self.e, self.f)
 
     def bounds(self, box: Rect) -> Rect:
-        corners = [self.at(complex(x, y)) for x in (box.x, box.right) for y in (box.y, box.bottom)]
-        xs, ys = [corner.real for corner in corners], [corner.imag for corner in corners]
-        return Rect(min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys))
+        (a, b, c, d, e, f), (left, top, right, bottom) = self, box.edges
+        x = min(a * left, a * right) + min(c * top, c * bottom) + e
+        y = min(b * left, b * right) + min(d * top, d * bottom) + f
+        far_x = max(a * left, a * right) + max(c * top, c * bottom) + e
+        far_y = max(b * left, b * right) + max(d * top, d * bottom) + f
+        return Rect(x, y, far_x - x, far_y - y)
 
     @property
     def determinant(self) -> float:
@@ -129,6 +133,7 @@ def numbers(text: str | None) -> list[float]:
     return [min(max(float(found), -_LARGEST), _LARGEST) for found in re.findall(NUMBER, text or "")]
 
 
+@lru_cache(maxsize=4096)
 def length(text: str | None, whole: float = 0, em: float = 16, default: float = 0) -> float:
     """A length in user units. A percentage is of `whole`."""
     match = _LENGTH.match(text or "")
@@ -155,8 +160,8 @@ def union(boxes: Iterable[Rect]) -> Rect:
 
 
 def common(first: Rect, second: Rect) -> Rect | None:
-    left, top = max(first.x, second.x), max(first.y, second.y)
-    right, bottom = min(first.right, second.right), min(first.bottom, second.bottom)
+    (x, y, width, height), (u, v, across, down) = first, second
+    left, top, right, bottom = max(x, u), max(y, v), min(x + width, u + across), min(y + height, v + down)
     return Rect(left, top, right - left, bottom - top) if right > left and bottom > top else None
 
 

@@ -38,21 +38,18 @@ class Outline:
         return Outline(np.array(curves), tuple(starts))
 
     def bounds(self, matrix: Matrix) -> Rect:
-        points = matrix.at(self.curves) @ _SAMPLES
-        xs, ys = points.real, points.imag
-        left, top = float(xs.min()), float(ys.min())
-        return Rect(left, top, float(xs.max()) - left, float(ys.max()) - top)
+        return _extent(matrix.at(self.curves)) if matrix.b or matrix.c else matrix.bounds(self.box)
 
     @cached_property
     def box(self) -> Rect:
-        return self.bounds(Matrix())
+        return _extent(self.curves)
 
     @cached_property
     def fullness(self) -> float:
         """The share of its box that the first subpath encloses."""
         points = (self.curves[: (*self.starts, len(self.curves))[1]] @ _SAMPLES).ravel()
         points -= points[0]
-        return abs(float((points[:-1].conj() * points[1:]).imag.sum())) / 2 / (self.box.area or 1)
+        return abs(float(np.vdot(points[:-1], points[1:]).imag)) / 2 / (self.box.area or 1)
 
     @cached_property
     def corner(self) -> float | None:
@@ -121,6 +118,13 @@ def measure(node: Node, name: str, viewport: Rect, default: float = 0) -> float:
     else:
         whole = viewport.height if "y" in name or name == "height" else viewport.width
     return length(node.get(name), whole, default=default)
+
+
+def _extent(curves: NDArray[np.complex128]) -> Rect:
+    points = (curves @ _SAMPLES).ravel()
+    xs, ys = points.real, points.imag
+    left, top = xs.item(xs.argmin()), ys.item(ys.argmin())  # On a short array, `min` takes four times as long.
+    return Rect(left, top, xs.item(xs.argmax()) - left, ys.item(ys.argmax()) - top)
 
 
 def _path_data(node: Node, viewport: Rect) -> str:

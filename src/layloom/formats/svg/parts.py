@@ -5,12 +5,14 @@ import statistics
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
 from layloom.document import Assets, InputError, Rect
 from layloom.document.limits import require_at_most
 from layloom.document.page import MAX_LENGTH, MAX_TEXT
+from layloom.formats.svg import labels
 from layloom.formats.svg.links import picture_bytes
 from layloom.formats.svg.matrix import Matrix, common, fitted, holds, length, parse_transform, shift, union, view_box
 from layloom.formats.svg.outlines import SHAPES, Outline, measure, outline_of
@@ -84,9 +86,17 @@ class Part:
             yield part
             part = part.parent
 
-    @property
+    @cached_property
     def leaves(self) -> list[Part]:
         return [part for part in self.walk() if part.kind != "group"]
+
+    @cached_property
+    def name(self) -> str:
+        return labels.name_of(self.node)
+
+    @cached_property
+    def hints(self) -> set[str]:
+        return labels.hints_of(self.node)
 
     @property
     def is_filtered(self) -> bool:

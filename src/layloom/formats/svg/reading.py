@@ -85,8 +85,8 @@ class Reading:
                 if group in named or share_in(group.box, thing.box) < 0.8 or is_shared_layer:
                     break
                 named.add(group)
-                if labels.is_chosen(name := labels.name_of(group.node)) or group.node.get(labels.TYPE):
-                    return name or "shape"
+                if labels.is_chosen(group.name) or group.node.get(labels.TYPE):
+                    return group.name or "shape"
             if thing.name:
                 return thing.name
             if words := _words(thing):

@@ -1,7 +1,7 @@
 """The CSS cascade: presentation attributes, style sheets and `style`, then inheritance."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -41,6 +41,7 @@ class Styles:
         self.ids = nodes_by_id(root)
         self._matched = _match_sheets(root)
         self._computed: dict[Node, Style] = {}
+        self._cascaded: dict[Hashable, tuple[Style, Style]] = {}
 
     def declared(self, node: Node) -> dict[str, str]:
         """What style sheets and `style` say of the node itself."""
@@ -58,17 +59,10 @@ class Styles:
         if space := node.get(XML_SPACE):
             own["white-space"] = "pre" if space == "preserve" else "normal"
         own |= self.declared(node)
-        style = {name: value for name, value in parent.items() if name in INHERITED or name.startswith("--")}
-        style |= {name: value for name, value in own.items() if value != "inherit"}
-        for name, value in own.items():
-            if "var(" in value:
-                style[name] = _VARIABLE.sub(lambda m: style.get(m[1], m[2] or "").strip(), value)[:_MAX_VALUE]
-        if "font-size" in own:
-            em = font_size(parent)
-            size = _SIZES.get(style["font-size"]) or length(style["font-size"], em, em, em)
-            style["font-size"] = f"{max(size, 0):.8g}px"
-        style["font-weight"] = _WEIGHTS.get(style["font-weight"], style["font-weight"])
-        return style
+        key = id(parent), *own.items()
+        if key not in self._cascaded:  # Siblings mostly look alike. The parent is kept, so that its id stays its own.
+            self._cascaded[key] = parent, _cascade(parent, own)
+        return self._cascaded[key][1]
 
     def of(self, node: Node) -> Style:
         """The node's style where it stands in the file."""
@@ -144,6 +138,20 @@ def css(properties: Style) -> str:
 @lru_cache(maxsize=4096)
 def declarations(text: str) -> tuple[Declaration, ...]:
     return tuple(_longhand(_listed(text))) if text else ()
+
+
+def _cascade(parent: Style, own: Style) -> Style:
+    style = {name: value for name, value in parent.items() if name in INHERITED or name.startswith("--")}
+    style |= {name: value for name, value in own.items() if value != "inherit"}
+    for name, value in own.items():
+        if "var(" in value:
+            style[name] = _VARIABLE.sub(lambda m: style.get(m[1], m[2] or "").strip(), value)[:_MAX_VALUE]
+    if "font-size" in own:
+        em = font_size(parent)
+        size = _SIZES.get(style["font-size"]) or length(style["font-size"], em, em, em)
+        style["font-size"] = f"{max(size, 0):.8g}px"
+    style["font-weight"] = _WEIGHTS.get(style["font-weight"], style["font-weight"])
+    return style
 
 
 def _listed(source: Any) -> list[Declaration]:

@@ -63,7 +63,7 @@ class Thing:
     def name(self) -> str:
         """The name that a person gave it, or else the one that its tool did."""
         parts = self.chain or self.parts[:1]
-        names = [labels.name_of(part.node) for part in parts]
+        names = [part.name for part in parts]
         chosen = filter(labels.is_chosen, names if self.chain or self.block else [])
         return next(chosen, "") or next(filter(None, names), "")
 
@@ -84,10 +84,10 @@ class Thing:
 
     @cached_property
     def hints(self) -> set[str]:
-        own = {hint for part in self.chain or self.parts[:1] for hint in labels.hints_of(part.node)}
-        return own | {"lock" for part in self.parts[0].ancestors() if "lock" in labels.hints_of(part.node)}
+        own = {hint for part in self.chain or self.parts[:1] for hint in part.hints}
+        return own | {"lock" for part in self.parts[0].ancestors() if "lock" in part.hints}
 
-    @property
+    @cached_property
     def is_settled(self) -> bool:
         """Whether someone has said that this is one object."""
         return bool(self.marked(labels.TYPE) or self.hints & {"keep", "lock"} or labels.is_chosen(self.name))
@@ -96,11 +96,12 @@ class Thing:
     def face(self) -> Part | None:
         """The top one of a few parts that are all one rectangle, line or circle: a fill, its border, its shadow."""
         leaves = self.leaves
-        largest = max(leaves, key=lambda leaf: leaf.box.area)
-        if len(leaves) > 4 or any(leaf.outline is None or share_in(largest.box, leaf.box) < 0.8 for leaf in leaves):
+        if len(leaves) > 4 or len(forms := set(map(_form, leaves))) > 1 or None in forms:
             return None
-        forms = {_form(leaf) for leaf in leaves}
-        if len(forms) > 1 or None in forms or any(w.corner is None for w in self.windows if not w.spares(self.box)):
+        largest = max(leaves, key=lambda leaf: leaf.box.area)
+        if any(share_in(largest.box, leaf.box) < 0.8 for leaf in leaves):
+            return None
+        if any(window.corner is None for window in self.windows if not window.spares(self.box)):
             return None
         pictures = [leaf for leaf in leaves if leaf.kind == "picture"]
         filled = [
@@ -108,7 +109,7 @@ class Thing:
         ]
         return (pictures or filled or leaves)[-1]
 
-    @property
+    @cached_property
     def form(self) -> str | None:
         return _form(self.face) if self.face else None
 
