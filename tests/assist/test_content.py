@@ -81,6 +81,42 @@ def test_a_picture_that_would_hide_its_words_loses(stock):
         assert layloom.fill(poster("Hello", line=words), assets=stock)[0].page["photo"].image == f"stock/{picture}.png"
 
 
+@pytest.fixture
+def bright_stock(stock):
+    """Thirty pictures on the topic, on which white words cannot be read, and a dark one that is off it."""
+    for name in HUES:
+        (stock / f"{name}.png").unlink()
+    for k in range(30):
+        spots = np.random.default_rng(k).random((120, 180, 1)) < 0.5  # Their average is dark enough.
+        Image.fromarray(np.where(spots, (235, 255, 235), (0, 9, 0)).astype(np.uint8)).save(stock / f"{k}.png")
+    Image.new("RGB", (60, 40), (10, 10, 90)).save(stock / "night.png")
+    return stock
+
+
+@pytest.mark.parametrize(
+    ("photo", "box", "mask"),
+    [
+        ({}, [40, 300, 520, 60], "image,text"),
+        ({"rotation": 90}, [140, 100, 320, 50], "image"),
+        ({"box": [0, 0, 600, 700]}, None, "image"),
+        ({}, [40, 300, 520, 60], "image,layout"),
+    ],
+)
+def test_the_one_picture_that_words_can_be_read_on_wins_whatever_its_topic(bright_stock, photo, box, mask):
+    words = {"box": box, "text": "Open", "color": "#fff", "font_size": 48}
+    asked = poster(photo={"image": "old.png", "alt": "forest"} | photo, line=words)
+    results = layloom.fill(asked, mask=mask, lock="title", assets=bright_stock, n=2)
+    assert {result.page["photo"].image for result in results} == {"stock/night.png"}
+
+
+def test_the_picture_under_words_is_chosen_first_and_a_panel_frees_the_choice(bright_stock):
+    asked = poster("ocean", line={"box": [40, 300, 520, 40], "text": "Open", "color": "#fff"}, photo={"alt": "forest"})
+    asked["elements"].append({"id": "inset", "type": "image", "box": [0, 600, 120, 80], "image": None, "alt": "ocean"})
+    assert layloom.fill(asked, assets=bright_stock)[0].page["photo"].image == "stock/night.png"
+    asked["elements"].insert(2, {"type": "shape", "box": [0, 280, 600, 80], "color": "#000"})
+    assert layloom.fill(asked, assets=bright_stock)[0].page["inset"].image == "stock/night.png"
+
+
 def test_nothing_is_repeated_and_running_out_is_said(stock):
     shutil.copy(stock / "forest.png", stock / "forest copy.png")
     asked = poster(LINES[1].upper() + "!")

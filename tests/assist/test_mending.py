@@ -107,3 +107,19 @@ def test_words_on_a_photo_of_every_tone_take_a_colour_that_reads_on_most_of_it(t
     (tmp_path / "a.json").write_text(json.dumps(layloom.load(page).to_dict()))
     (result,) = layloom.fill(tmp_path / "a.json", seed=seed)
     assert parse_color(result.page["title"].color).luminance > 0.7
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    "surfaces",
+    [
+        [{"color": None}, {"color": "#fff", "opacity": 0.3}],
+        [{"color": "#fff"}, {"color": None, "opacity": 0.6}],
+        [{"color": "#fff"}, {"color": "#000", "opacity": None}],
+        [{"color": "#000"}, {"color": "#fff", "opacity": None}],
+    ],
+)
+def test_a_decided_fill_or_opacity_keeps_given_words_readable_through_a_veil(surfaces, seed):
+    layers = [{"type": "shape", "box": [0, 0, 1000, 800]} | surface for surface in surfaces]
+    (result,) = layloom.fill(poster(*layers, words("label", [100, 300, 300, 48], "#fff")), seed=seed)
+    assert not layloom.check(result)

@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from layloom.assist.choosing import Chooser
+from layloom.assist.underlay import Underlay
 from layloom.checks import backdrops, required_contrast
 from layloom.constraints.meaning import Bools
 from layloom.document import Assets, Brand, Color, Design, Element, Page, parse_color
@@ -23,6 +24,7 @@ _READABLE, _AMPLE = 4.5, 7.0
 _AS_GOOD = 0.02  # Of the logarithm of a contrast.
 _VISIBLE = 1.15  # The least contrast at which a shape stands apart from what it lies on.
 _SAME_TONE = 1.4  # The most contrast between two colours that the same artwork shows well on.
+_SWALLOWED = 10.0  # The faults that words count for, if they cannot be read at all.
 _REUSE = 1.5  # The logit that a colour gains from being on the page already.
 _PLAIN = 2.0  # The logit that a grey loses on a poster.
 _PALETTE = 4  # Past this many colours, a new one is much less likely.
@@ -30,10 +32,9 @@ _PALETTE = 4  # Past this many colours, a new one is much less likely.
 
 def decide_colors(chooser: Chooser, tones: Mapping[str, str], fonts: FontBook, assets: Assets) -> None:
     """From the bottom up: the largest surfaces, the other surfaces, then the words."""
+    veils = [index for index in chooser.open("opacity") if not chooser.elements[index].is_text]
     for index in chooser.open("opacity"):
-        opacity = (
-            1 if chooser.elements[index].is_text else round(max(chooser.pick(index, "opacity", 1, daring=0.3), 0.3), 1)
-        )
+        opacity = round(max(chooser.pick(index, "opacity", 1, daring=0.3), 0.3), 1) if index in veils else 1
         chooser.set(index, opacity=opacity)
     wanting = chooser.open("color")
     surfaces = [index for index in wanting if not chooser.elements[index].is_text]
@@ -43,8 +44,10 @@ def decide_colors(chooser: Chooser, tones: Mapping[str, str], fonts: FontBook, a
             chooser.look()
         for index in group:
             colors, logits = _options(chooser, index)
-            faults = _surface_faults(chooser.page, index, colors, tones)
+            faults = _surface_faults(chooser.page, index, colors, tones, fonts, assets)
             chooser.set(index, color=chooser.draw(colors, logits - 30 * faults, 1.4))
+    for index in veils:
+        chooser.set(index, opacity=_legible_opacity(chooser.page, index, fonts, assets))
     if words := chooser.open("color"):
         chooser.look()
         for index in words:
@@ -71,7 +74,7 @@ def matching_colors(before: Design, after: Design, tasks: Sequence[Task], brand:
             if element.is_text:
                 best = _legible(page, element, colors, fonts, after.assets).argmax()
             else:
-                best = _surface_faults(page, index, colors, task.tones).argmin()
+                best = _surface_faults(page, index, colors, task.tones, fonts, after.assets).argmin()
             elements[index] = element.replace(color=colors[best])
         return page.with_elements(elements)
 
@@ -112,31 +115,37 @@ def _nearest(colors: Sequence[str], among: Sequence[str]) -> Ints:
     return np.linalg.norm(color_points(colors)[:, None] - _points(tuple(among)), axis=-1).argmin(1)
 
 
-def _surface_faults(page: Page, index: int, colors: Sequence[str], tones: Mapping[str, str]) -> Floats:
+def _surface_faults(
+    page: Page, index: int, colors: Sequence[str], tones: Mapping[str, str], fonts: FontBook, assets: Assets
+) -> Floats:
     """[colours]: whether a fill would swallow words whose colour is settled, or vanish into its neighbour."""
     edges = page.edges()
     shared = intersection(edges, edges[index])
     faults = np.zeros(len(colors))
-    covers = [
-        i
-        for i, e in enumerate(page.elements)
-        if i > index and not e.is_text and (e.color is None or e.color or e.image)
-    ]
+    if words := Underlay(page, index, fonts, assets, is_fill=True):
+        paints = np.array(list(map(parse_color, colors))) * [1, 1, 1, page.elements[index].opacity or 1]
+        faults += _SWALLOWED * words.of_fills(paints) + (words.of_fills(paints, _READABLE) > 0)
     lies_on = [i for i in range(index) if shared[i] > 0.9 * area(edges[index]) and not page.elements[i].is_text]
     if not lies_on and page.elements[index].rect.area < 0.9 * page.canvas.area:
         faults += 0.4 * (_contrasts(colors, [canvas_color(page.effective_domain)])[:, 0] < _VISIBLE)
     for i in np.flatnonzero(shared > 0.3 * np.minimum(area(edges), area(edges[index]))).tolist():
         other = page.elements[i]
-        if not other.color or i == index:
-            continue
-        ratios = _contrasts(colors, [parse_color(other.color)])[:, 0]
-        if not other.is_text:
-            faults += 0.4 * (ratios < _VISIBLE)
-        elif i > index and not any(j < i and intersection(edges[j], edges[i]) > 0.9 * area(edges[i]) for j in covers):
-            faults += ratios < _READABLE
+        if other.color and i != index and not other.is_text:
+            faults += 0.4 * (_contrasts(colors, [parse_color(other.color)])[:, 0] < _VISIBLE)
     if tone := tones.get(page.elements[index].id):
         faults += np.maximum(_contrasts(colors, [parse_color(tone)])[:, 0] - _SAME_TONE, 0)
     return faults
+
+
+def _legible_opacity(page: Page, index: int, fonts: FontBook, assets: Assets) -> float:
+    """The nearest to the one that it has, at which the words over it read best."""
+    surface = page.elements[index]
+    drawn = surface.opacity or 1
+    if surface.image or not surface.color or not (words := Underlay(page, index, fonts, assets, is_fill=True)):
+        return drawn
+    steps = sorted((tenths / 10 for tenths in range(3, 11)), key=lambda step: abs(step - drawn))
+    paints = np.array([np.multiply(parse_color(surface.color), [1, 1, 1, step]) for step in steps])
+    return steps[words.of_fills(paints).argmin()]
 
 
 def _letter_color(chooser: Chooser, index: int, fonts: FontBook, assets: Assets) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from layloom.assist.choosing import Chooser
 from layloom.assist.legibility import LEAST_CONTRAST
+from layloom.assist.underlay import Underlay
 from layloom.checks import backdrops
 from layloom.constraints import broken
 from layloom.document import Assets, Brand, Page, parse_color
@@ -49,7 +50,7 @@ def follow_type(chooser: Chooser) -> None:
 
 
 def follow_colors(chooser: Chooser, fonts: FontBook, assets: Assets) -> None:
-    """Surfaces first. Words take their usual colour only where they can be read in it."""
+    """Surfaces first. Each thing takes its usual colour only where the words can then be read."""
     if not chooser.open("color"):
         return
     for index in chooser.open("opacity"):
@@ -61,11 +62,7 @@ def follow_colors(chooser: Chooser, fonts: FontBook, assets: Assets) -> None:
             return
         for index in (index for index in chooser.open("color") if chooser.elements[index].is_text == words):
             color = _sure_value(chooser, index, "color")
-            if (
-                color
-                and _in_palette(color, chooser.brand)
-                and (not words or _reads(chooser, index, color, fonts, assets))
-            ):
+            if color and _in_palette(color, chooser.brand) and _reads(chooser, index, color, fonts, assets):
                 chooser.set(index, color=color)
 
 
@@ -74,7 +71,10 @@ def _in_palette(color: str, brand: Brand) -> bool:
 
 
 def _reads(chooser: Chooser, index: int, color: str, fonts: FontBook, assets: Assets) -> bool:
-    under = backdrops(chooser.page, chooser.elements[index], fonts, assets)
+    if not (element := chooser.elements[index]).is_text:
+        paint = np.array([parse_color(color)]) * [1, 1, 1, element.opacity or 1]
+        return not Underlay(chooser.page, index, fonts, assets, is_fill=True).of_fills(paint).any()
+    under = backdrops(chooser.page, element, fonts, assets)
     return all(parse_color(color).contrast(each) >= LEAST_CONTRAST for each in under)
 
 

@@ -20,7 +20,6 @@ _MOST_PAIRS, _MOST_SEEN = 400, 60
 _SURE_CONTRAST = 4.5
 _HIDDEN_COST, _FAINT_COST = 0.25, 0.15  # In units of a draft's score.
 _SPOTS = np.array([(x, y) for x in (0.1, 0.5, 0.9) for y in (0.1, 0.5, 0.9)])
-_LINEAR = np.linspace(0, 1, 256) ** 2.2
 
 
 def unreadable_pairs(page: Page, kept: Sequence[Relation], assets: Assets) -> tuple[Relation, ...]:
@@ -94,10 +93,16 @@ class Sight:
         return float(_HIDDEN_COST * hidden.sum() + _FAINT_COST * faint.sum()) / math.sqrt(self._counted.sum())
 
 
+def luminance_of(colors: Floats) -> Floats:
+    """[..., 3] -> [...]: `Color.luminance` for arrays."""
+    linear = np.where(colors <= 0.04045, colors / 12.92, ((abs(colors) + 0.055) / 1.055) ** 2.4)
+    return np.asarray(linear @ [0.2126, 0.7152, 0.0722])
+
+
 def luminances(pixels: Swatch) -> Floats:
     """[height, width], with NaN where it is clear."""
     rgba = np.frombuffer(pixels.rgba, np.uint8).reshape(pixels.height, pixels.width, 4)
-    return np.where(rgba[..., 3] > 127, _LINEAR[rgba[..., :3]] @ [0.2126, 0.7152, 0.0722], np.nan)
+    return np.where(rgba[..., 3] > 127, luminance_of(rgba[..., :3] / 255), np.nan)
 
 
 def _shades(surface: Element, assets: Assets) -> Floats | None:

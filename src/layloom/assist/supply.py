@@ -79,8 +79,9 @@ class Supply:
     def _typed(self, page: Page, request: Request) -> tuple[Page, Page]:
         """The page with every element typed; and the same as the networks are to see it, with its masks applied."""
         task = open_fields(page, request, self._own)
+        lying = tuple(relation for relation in task.keep if relation.kind == "contains")  # Words stay on their picture.
         if all(element.type is not None for element in task.page.elements):
-            return page, task.page
+            return page, task.page.replace(relations=(*task.page.stated, *lying))
         new = [index for index, element in enumerate(task.page.elements) if element.type is None]
 
         def use(draft: Page) -> int:
