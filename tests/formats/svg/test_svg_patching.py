@@ -60,6 +60,13 @@ def test_random_layouts_read_back(each_sample, saved):
         design = result
 
 
+def test_what_stays_on_a_crowded_page_keeps_its_grouping(svg, saved):
+    pair = '<g transform="translate({} {})"><text y="16">a</text><circle cx="40" cy="10" r="8"/></g>'
+    design = svg("".join(pair.format(n % 10 * 400, n // 10 * 400) for n in range(100)), 'viewBox="0 0 4000 4000"')
+    result = saved(design, {e.id: {"box": (e.rect.x + 9, *e.rect[1:])} for e in design.elements[:80]})
+    assert len(design.elements) == 100 and result.page.ids == design.page.ids
+
+
 def test_the_canvas_and_its_clip_grow(sample, saved, pixels):
     result = saved(sample("figma"), {"background": {"box": (0, 0, 600, 900)}}, width=600, height=900)
     root = etree.fromstring(result.source.data)

@@ -12,12 +12,14 @@ from layloom.formats.svg.matrix import Matrix, figure, fitted, holds, length, on
 from layloom.formats.svg.parsing import Node, tag_of
 from layloom.formats.svg.parts import Part, has_paint
 from layloom.formats.svg.reading import Reading, frame_of
-from layloom.formats.svg.retyping import SIDES, mark_frame, retype
+from layloom.formats.svg.retyping import mark_frame, retype
 from layloom.formats.svg.stacking import stack
 from layloom.formats.svg.stretching import undistort
 from layloom.formats.svg.styles import Styles, opacity
 from layloom.formats.svg.things import Thing, is_frame
+from layloom.render.lettering import side_of
 from layloom.render.markup import printable
+from layloom.render.palette import opacity_of
 from layloom.render.scene import Scene
 from layloom.typography import FontBook, measure, text_size
 
@@ -54,6 +56,8 @@ class _Patch:
         if self.is_resized:
             resize_canvas(draft, self.page.canvas, tops)
         drawn_by = {}
+        # How much of a crowded page is joined depends on how many of its parts are unmarked.
+        marks_all = self.is_recast or self.is_resized or self.reading.is_crowded
         for name, thing in things.items():
             parts = thing.parts
             if name in self.changed:
@@ -61,7 +65,7 @@ class _Patch:
                 parts = self._change_text(thing, old, new) if thing.block else self._change_art(thing, old, new)
                 self._change_opacity(thing, parts, old, new)
             # Marks hold the grouping and the ids where they could otherwise be read anew.
-            if name in self.changed or (name in self.kept and (self.is_recast or self.is_resized)):
+            if name in self.changed or (name in self.kept and marks_all):
                 self._mark(parts, self.kept[name])
             if name in self.kept:
                 drawn_by[name] = parts
@@ -123,7 +127,7 @@ class _Patch:
     def _change_text(self, thing: Thing, old: Element, new: Element) -> list[Part]:
         assert thing.block
         draft, host, parts = self.draft, thing.block.parts[0], thing.parts
-        scale, side = (new.font_size or 1) / (old.font_size or 1), SIDES.get(old.align or "", 0)
+        scale, side = (new.font_size or 1) / (old.font_size or 1), side_of(old.align)
         # A single line sits in the middle of its line height.
         sink = ((new.line_height or 1.2) - (old.line_height or 1.2)) * (new.font_size or 0) / 2
         change = frame_of(new) @ shift(side * new.rect.width, sink) @ Matrix(scale, 0, 0, scale)
@@ -238,7 +242,7 @@ class _Patch:
                 self.draft.restyle(leaf, {name: color})
 
     def _change_opacity(self, thing: Thing, parts: list[Part], old: Element, new: Element) -> None:
-        before, after = (e.opacity if isinstance(e.opacity, int | float) else 1 for e in (old, new))
+        before, after = opacity_of(old), opacity_of(new)
         for part in parts if after != before else ():
             own = opacity(part.style) * after / max(before, 1e-3)
             if own > 1:  # What made it faint is further in, or in a group that it shares.

@@ -33,7 +33,7 @@ class Reading:
         self.data, self.root, self.assets, self.fonts = data, parse(data), assets, fonts
         self.survey = Surveyor(self.root, assets, fonts)
         self.styles, self.canvas = self.survey.styles, self.survey.canvas
-        things, self.aside, self._is_crowded = things_of(self.survey)
+        things, self.aside, self.is_crowded = things_of(self.survey)
         self.things = dict(zip(self._ids(things), things, strict=True))
         elements = [self._element(name, thing) for name, thing in self.things.items()]
         width, height = (_tidy(side, 4) for side in self.canvas[2:])
@@ -66,7 +66,7 @@ class Reading:
             yield "it has no live text: any words are outlines, which are laid out as shapes and cannot wrap"
         elif outlined:
             yield f"some text is outlines ({outlined} of its objects), which is laid out as shapes and cannot wrap"
-        if self._is_crowded:
+        if self.is_crowded:
             yield f"it has over {MAX_THINGS} objects, so small groups move as one, their text included"
         if missing := [href for href, name in self.links.items() if name is None]:
             more = f" and {len(missing) - 1} more" if missing[1:] else ""
