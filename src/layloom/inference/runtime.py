@@ -14,6 +14,8 @@ from layloom.fields.order import Ints
 from layloom.fields.schema import Flags, Tokens
 from layloom.inference.config import BOXES, CONFIG, NETWORK, read_config
 
+_SLOWER = ("SkipLayerNormFusion",)  # Its kernel takes five times as long as the two that it replaces.
+
 
 class Model:
     """All that the sampler needs of a network."""
@@ -23,11 +25,20 @@ class Model:
         self.config = read_config(folder)
         self.schema = self.config.schema
 
-    def run(self, tokens: Tokens, relations: Flags | None = None, **vectors: Floats) -> list[Floats]:
-        """tokens [pages, elements, columns] and the relations that they share -> what `FlexDM.forward` returns."""
+    def run(
+        self, tokens: Tokens, relations: Flags | None = None, asked: Ints | None = None, **vectors: Floats
+    ) -> list[Floats]:
+        """tokens [pages, elements, columns] and the relations that they share -> what `FlexDM.forward` returns.
+
+        With `asked` [pages, m], it answers only for those elements, which is quicker.
+        """
         inputs = {"tokens": tokens} if relations is None else {"tokens": tokens, "relations": relations[None]}
+        if self._can_be_asked:
+            inputs["asked"] = np.tile(np.arange(tokens.shape[1]), (len(tokens), 1)) if asked is None else asked
         outputs: list[Floats] = self._network.run(None, inputs | vectors)
-        return outputs
+        if asked is None or self._can_be_asked:
+            return outputs
+        return [output[np.arange(len(asked))[:, None], asked] for output in outputs]
 
     def draw_boxes(self, context: Floats, luck: Floats, allowed: Floats, temperature: float) -> Ints:
         """See `BoxHead.forward`."""
@@ -42,6 +53,11 @@ class Model:
         return open_session(self.folder, NETWORK)
 
     @cached_property
+    def _can_be_asked(self) -> bool:
+        """The graphs of version 0.2 and before answer for every element."""
+        return any(given.name == "asked" for given in self._network.get_inputs())
+
+    @cached_property
     def _boxes(self) -> Any:
         return open_session(self.folder, BOXES)
 
@@ -54,7 +70,9 @@ def open_session(folder: Path, name: str) -> Any:
     # Idle threads spin while a pass runs, but not after it, when the sampler and the solver need the cores.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     try:
-        return onnxruntime.InferenceSession(folder / name, options, providers=["CPUExecutionProvider"])
+        return onnxruntime.InferenceSession(
+            folder / name, options, providers=["CPUExecutionProvider"], disabled_optimizers=_SLOWER
+        )
     except Exception as error:  # ONNX Runtime's errors have no common base.
         raise InputError(f"{folder}: {name} is missing or damaged") from error
 

@@ -60,8 +60,8 @@ class _Placing:
         self.placed = np.tile(~is_open, (len(tokens), 1))
         # Drafts of the same types start alike, so one look serves them all.
         distinct = np.arange(len(tokens) if (tokens != tokens[0]).any() else 1)
-        self.context = model.run(tokens[distinct], scene.relations)[1]
         everyone = np.tile(self.waiting, (len(distinct), 1))
+        self.context = model.run(tokens[distinct], scene.relations, everyone)[1]
         self.first_look = self._draw(distinct, self.context, everyone, sampling.first_draws, 1.0)
         in_order = _is_in_order(scene, self.waiting, self.first_look[0])
         self.like = scene.like | scene.peers if in_order else scene.like
@@ -72,8 +72,11 @@ class _Placing:
         sizes = np.log(area(self.first_look[looks]) + 1e-4).mean(-1)
         queue = self.waiting[np.argsort(-sizes - self.rng.normal(0, 0.3, sizes.shape), axis=1)]
         for turn, who in enumerate(np.split(queue, _cuts(queue.shape[1], sampling.passes), axis=1)):
-            context = self.model.run(self.tokens[drafts], scene.relations)[1] if turn else self.context[looks]
             slots = np.searchsorted(self.waiting, who)
+            if turn:
+                context = self.model.run(self.tokens[drafts], scene.relations, who)[1]
+            else:
+                context = self.context[looks[:, None], slots]
             ventures = leader is not None and turn < _BOLD_PASSES
             boxes = self._draw(drafts, context, who, sampling.draws, 1 if ventures else sampling.temperature)
             merit = agreement_of(boxes, boxes)
@@ -111,11 +114,11 @@ class _Placing:
         )
 
     def _draw(self, drafts: Ints, context: Floats, who: Ints, draws: int, temperature: float) -> Floats:
-        """context [drafts, elements, width] -> [drafts, m, draws, 4]"""
+        """context [drafts, m, width] -> [drafts, m, draws, 4]"""
         bins = self.model.schema.scale("left").bins
         allowed = _allowed(self.scene, who, self.layout[drafts], self.placed[drafts], bins)
         luck = self.rng.random((who.size, draws, 4), np.float32)
-        own = context[np.arange(len(who))[:, None], who].reshape(who.size, -1)
+        own = context.reshape(who.size, -1)
         drawn = self.model.draw_boxes(own, luck, allowed, temperature).reshape(*who.shape, -1, 4)
         return _with_given(drawn.astype(np.float32) / (bins - 1), self.scene.shapes[who], bins)
 

@@ -23,6 +23,7 @@ from layloom.inference.config import BOXES, CARD, CONFIG, NETWORK, WEIGHTS, Mode
 from layloom.inference.folders import ADAPTER, GRAPH, is_asr
 from layloom.models.flexdm import FlexDM
 from layloom.models.flexdm.tables import Table
+from layloom.training.graphs import BoxGraph, NetworkGraph
 
 _FILES = (CONFIG, WEIGHTS, NETWORK, BOXES, CARD, GRAPH, ADAPTER)
 
@@ -77,17 +78,19 @@ def _export_graphs(network: FlexDM, folder: Path) -> None:
     inputs = {"tokens": (tokens, {0: "pages", 1: "elements"})}
     if not network.schema.generative:
         vectors = {f.name: (torch.zeros(2, 5, f.size), {0: "pages", 1: "elements"}) for f in network.schema.vectors}
-        export_graph(_WithVectors(network) if vectors else network, inputs | vectors, ["fields"], folder / NETWORK)
+        graph = _WithVectors(network) if vectors else NetworkGraph(network)
+        export_graph(graph, inputs | vectors, ["fields"], folder / NETWORK)
         return
     inputs["relations"] = (torch.zeros(1, len(PLANES), 5, 5, dtype=torch.bool), {2: "elements", 3: "elements"})
-    export_graph(network, inputs, ["fields", "context"], folder / NETWORK)
+    inputs["asked"] = (torch.zeros(2, 3, dtype=torch.int64), {0: "pages", 1: "asked"})
+    export_graph(NetworkGraph(network), inputs, ["fields", "context"], folder / NETWORK)
     inputs = {
         "context": (torch.zeros(3, 4 * network.config.box_width), {0: "boxes"}),
         "luck": (torch.zeros(3, 7, 4), {0: "boxes", 1: "draws"}),
         "allowed": (torch.zeros(3, 4, network.schema.scale("left").bins), {0: "boxes"}),
         "sharpness": (torch.ones(1), {}),
     }
-    export_graph(network.boxes, inputs, ["bins"], folder / BOXES)
+    export_graph(BoxGraph(network.boxes), inputs, ["bins"], folder / BOXES)
 
 
 class _WithVectors(torch.nn.Module):
