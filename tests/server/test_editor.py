@@ -79,6 +79,12 @@ def test_edits_outlive_a_reload_and_a_restart_and_only_save_writes_the_file(tab,
         drag(tab, drawn(tab, "dates"), 0, -25)
     top = float(tab.get_by_label("Y", exact=True).input_value())
 
+    tab.reload()
+    press(tab, "Undo")
+    expect(tab.get_by_role("button", name="Undo")).to_be_disabled()
+    assert document(tab)["dates"].box == layloom.load(file).page["dates"].box
+    press(tab, "Redo")
+
     server.stop()
     choose(tab, "name")
     tab.get_by_label("Text", exact=True).fill("Paper Boats")

@@ -23,7 +23,7 @@ from layloom.server.editor.workspace import Workspace
 from layloom.server.guard import Guard, respond
 from layloom.server.messages import PAGE_SCHEMA
 from layloom.server.pool import Pool
-from layloom.server.replies import error_reply, problem
+from layloom.server.replies import error_reply, fault, problem
 from layloom.server.routes import api_routes
 from layloom.server.settings import Folders, Limits
 
@@ -94,7 +94,7 @@ async def _failure(_: Request, error: Exception) -> Response:
             if first["type"] == "json_invalid" or isinstance(first.get("input"), bytes):
                 return respond(problem(422, "the body must be JSON, sent with 'Content-Type: application/json'"))
             return respond(problem(422, f"{place}: {first['msg'].lower()}"))
-    return respond(problem(500, "the request failed on a fault in Layloom; the server's log has the details"))
+    return respond(fault())
 
 
 def _with_documents(description: dict[str, Any]) -> dict[str, Any]:

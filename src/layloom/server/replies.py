@@ -45,6 +45,10 @@ def problem(status: int, message: str, **details: Any) -> Reply:
     return Reply(json_line({"error": message, "code": CODES.get(status, "error"), **details}), status=status)
 
 
+def fault() -> Reply:
+    return problem(500, "the request failed on a fault in Layloom; the server's log has the details")
+
+
 def error_reply(error: LayloomError) -> Reply:
     status = error.status if isinstance(error, RefusalError) else _STATUSES.get(type(error), 400)
     if not isinstance(error, ConflictError):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from layloom.document import LayloomError
-from layloom.server.replies import Reply, error_reply, problem
+from layloom.server.replies import Reply, error_reply, fault
 
 
 def answer(job: Callable[..., Reply], arguments: tuple[Any, ...]) -> Reply:
@@ -15,4 +15,4 @@ def answer(job: Callable[..., Reply], arguments: tuple[Any, ...]) -> Reply:
         return error_reply(error)
     except Exception:
         logging.exception("a request failed")
-        return problem(500, "the request failed on a fault in Layloom; the server's log has the details")
+        return fault()

@@ -7,24 +7,17 @@ from typing import Any
 from layloom import api
 from layloom.api.arguments import fonts_in, numbered
 from layloom.assist.opening import Request, open_fields
-from layloom.checks.fit import overflow
 from layloom.document import CANVAS, ConflictError, Design, InputError, Page, Relation, page_to_dict
 from layloom.formats.files import write_bytes
 from layloom.inference.asr import MAX_NODES
 from layloom.render import to_png
 from layloom.render.pictures import picture_uri
-from layloom.render.scene import Scene
 from layloom.server.editor import messages
 from layloom.server.editor.desk import THUMBNAIL, Desk, alone, edited, shown
 from layloom.server.editor.obeying import obey
 from layloom.server.editor.workspace import EXAMPLES, Copy
 from layloom.server.replies import Reply, json_reply
-from layloom.server.uploads import (
-    checked_name,
-    chosen_pictures,
-    shortened,
-    unplaced,
-)
+from layloom.server.uploads import checked_name, chosen_pictures, shortened, unplaced
 
 ALTERNATIVES = 4
 _SHUFFLES = 3
@@ -68,19 +61,21 @@ def ask(desk: Desk, copy: Copy, request: messages.Ask) -> Reply:
             )
             options |= {"mask": request.mask, "add": request.add, "assets": assets if wants_content else None}
             with unplaced(assets):
-                results = _fitting(api.fill(design, n=ALTERNATIVES, **options), design, desk)
-    for result in results:
+                results = api.fill(design, n=ALTERNATIVES, **options)
+    offers = [(result, api.check(result, fonts=desk.fonts)) for result in results]
+    if offers[1:]:  # Text that spills is no alternative, unless the page and every other result have as much.
+        allowed = max(_spills(api.check(design, fonts=desk.fonts)), min(_spills(found) for _, found in offers))
+        offers = [(result, found) for result, found in offers if _spills(found) <= allowed]
+    for result, _ in offers:
         for name, data in chosen_pictures(result, design).items():
             write_bytes(copy.files / checked_name(name, nested=True), data)
     notes = [shortened(note, assets) for note in results[0].notes if note not in design.notes]
-    return json_reply({"results": [shown(result.page, copy, desk) for result in results], "notes": notes})
+    replies = [shown(one.page, copy, desk) | {"findings": [f.to_dict() for f in found]} for one, found in offers]
+    return json_reply({"results": replies, "notes": notes})
 
 
-def _fitting(results: list[Design], design: Design, desk: Desk) -> list[Design]:
-    """Text that spills out of its box is no alternative, unless the page and every other result have as much."""
-    fonts = fonts_in(desk.fonts)
-    before, *spills = (len(list(overflow(Scene(one.page, fonts, one.assets)))) for one in (design, *results))
-    return [result for result, count in zip(results, spills, strict=True) if count <= max(before, min(spills))]
+def _spills(findings: list[api.Finding]) -> int:
+    return sum(finding.kind == "overflow" for finding in findings)
 
 
 def _shuffled(design: Design, options: dict[str, Any]) -> list[Design]:

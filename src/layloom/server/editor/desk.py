@@ -14,10 +14,7 @@ from layloom.render.pictures import swatch
 from layloom.server.editor import messages
 from layloom.server.editor.workspace import Copy, Workspace
 from layloom.server.settings import Folders
-from layloom.server.uploads import (
-    pages_from,
-    unplaced,
-)
+from layloom.server.uploads import pages_from, unplaced
 
 LATIN = "".join(map(chr, [*range(0x20, 0x7F), *range(0xA0, 0x100), *range(0x2010, 0x2027)]))
 _LETTERS_IN_URL = 500

@@ -24,13 +24,7 @@ from layloom.server.editor import messages
 from layloom.server.editor.desk import LATIN, THUMBNAIL, Desk, edited, original
 from layloom.server.editor.workspace import EXAMPLES, SHELVES, Copy, digest, edits_digest, store
 from layloom.server.replies import RefusalError, Reply, json_reply
-from layloom.server.uploads import (
-    checked_name,
-    require_assets,
-    require_fonts,
-    unplaced,
-    written,
-)
+from layloom.server.uploads import checked_name, require_assets, require_fonts, unplaced, written
 
 
 def home(desk: Desk) -> Reply:

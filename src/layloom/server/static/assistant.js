@@ -188,7 +188,7 @@ watchLater(["page"], renderAsks);
 const warn = latest(async () => {
   for (const item of state.strip?.items ?? []) {
     if (!item?.node?.isConnected || item.findings) continue;
-    item.findings = await job("check", { page: item.shown.page }, { quiet: true });
+    item.findings = item.shown.findings ?? (await job("check", { page: item.shown.page }, { quiet: true }));
     if (item.findings.length <= (state.findings?.list.length ?? 0)) continue;
     const title = [...new Set(item.findings.map(({ kind }) => FINDINGS[kind]))].join(", ");
     item.node.append(h("span", { class: "count", role: "img", title, "aria-label": title }, String(item.findings.length)));

@@ -16,6 +16,21 @@ export function resume(design) {
   return edits;
 }
 
+/** What can be undone and redone. The tab's history keeps it, with what its versions share, for as long as the tab lasts. */
+export function resumeSteps(design, edits) {
+  const { key, edits: last, ...steps } = history.state ?? {};
+  return key === design.key && JSON.stringify(last) === JSON.stringify(edits) ? steps : {};
+}
+
+watch(["edits", "index"], () => {
+  const { design, edits, past, future, index } = state;
+  try {
+    history.replaceState({ key: design.key, edits, past, future, index }, "");
+  } catch {
+    // Browsers limit its size and rate. What is left there is of other edits, and is not resumed.
+  }
+});
+
 const draftOf = (design) => ({ edits: design.wanted, revision: design.revision, writer: design.writer });
 
 function remember(design) {

@@ -1,7 +1,7 @@
 // Opening, uploading, exporting and saving.
 
 import { download, pickFiles, toast } from "./dom.js";
-import { resume } from "./drafts.js";
+import { resume, resumeSteps } from "./drafts.js";
 import { add, setFields } from "./edits.js";
 import { pictures } from "./picture.js";
 import { request, upload } from "./server.js";
@@ -18,7 +18,7 @@ export async function openDesign(key) {
   const edits = resume(design);
   const saved = design.unsaved ? null : design.draft.edits;
   const fresh = { index: 0, selection: [], past: [], future: [], findings: null, graph: null, similar: null, tab: "Design" };
-  set({ design, edits, saved, ...fresh });
+  set({ design, edits, saved, ...fresh, ...resumeSteps(design, edits) });
   if (location.hash !== `#${key}`) history.pushState(null, "", `#${key}`);
 }
 

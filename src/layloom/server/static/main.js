@@ -47,7 +47,7 @@ async function route() {
   const key = location.hash.slice(1) || state.home.first;
   if (key && key === state.design?.key) return;
   if (!/^[0-9a-f]+$/.test(key)) return showHome();
-  history.replaceState(null, "", `#${key}`);
+  history.replaceState(history.state, "", `#${key}`);
   await openDesign(key).catch((error) => {
     showHome();
     throw error;
