@@ -106,6 +106,8 @@ PAST = {
     "nodes.xml": lambda: f"<hierarchy>{'<a/>' * 15_000_000}</hierarchy>",
     "text.json": lambda: page(1, text="Go " * 400_000),
     "text.svg": lambda: svg(f"<text>{'Go ' * 4_000_000}</text>"),
+    "line.svg": lambda: svg(f'<text y="20">{"Go " * 16_000}</text>'),
+    "letters.json": lambda: page(1, text="Go " * 170_000, box=[0, 0, 1000, 1000], font_size=1),
     "text.pptx": lambda: deck(
         SHAPE[:-7] + f"<p:txBody><a:p><a:r><a:t>{'Go ' * 400_000}</a:t></a:r></a:p></p:txBody></p:sp>"
     ),
@@ -148,7 +150,8 @@ WITHIN = {
     "texts.svg": lambda n: svg(
         "".join(f'<text x="{k % 50 * 20}" y="{k // 50 * 9}" font-size="4">Go</text>' for k in range(1000 * n))
     ),
-    "text.svg": lambda n: svg(f'<text y="20">{"Go " * 4_000 * n}</text>'),
+    "text.svg": lambda n: svg(f'<text y="20">{"Go " * 830 * n}</text>'),
+    "letters.json": lambda n: page(1, text="Go " * 41_000 * n, box=[0, 0, 1000, 1000], font_size=1),
     "curves.svg": lambda n: svg(f'<path d="M9 9{"c1 2 3 4 0 0" * 50_000 * n}"/>'),
     "rules.svg": lambda n: svg(
         f"<style>{''.join(f'.c{k}{{fill:red}}' for k in range(2000 * n))}</style>{rects(2000 * n)}"

@@ -11,6 +11,7 @@ import pytest
 from fontTools.ttLib import TTFont
 from PIL import Image
 
+import layloom
 from layloom.document import Design, InputError, page_from_dict
 from layloom.document.kinds import KNOWN_KINDS
 from layloom.render import Tile, contact_sheet, flow, substitutions, to_png, to_svg, undrawable
@@ -128,6 +129,23 @@ def test_any_canvas_comes_out_at_a_usable_size(canvas, side, size):
 def test_the_pixel_limit_is_stated(side):
     with pytest.raises(InputError, match="8,192"):
         to_png(page(), longest_side=side)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("Go " * 3400, "10,000 characters"), (("Go " * 3000 + "\n") * 56, "500,000 characters")],
+    ids=["line", "page"],
+)
+@pytest.mark.parametrize("suffix", ["png", "pdf"])
+def test_more_text_than_can_be_drawn_is_refused(tmp_path, text, cause, suffix):
+    design = page({"type": "text", "box": [0, 0, 1e6, 600], "text": text, "font_size": 1})
+    with pytest.raises(InputError, match=cause):
+        layloom.save(design, tmp_path / f"out.{suffix}")
+
+
+def test_lines_that_do_not_show_count_for_nothing():
+    text = {"type": "text", "box": [0, 0, 1e6, 1e6], "font_size": 20, "line_height": 40}
+    assert to_png(page(text | {"text": "Go\n" + "Go " * 3400})) == to_png(page(text | {"text": "Go"}))
 
 
 @pytest.mark.parametrize("kind", sorted(KNOWN_KINDS - {"group", "background"}))

@@ -1,6 +1,7 @@
 """Opening files with errors that a person can act on, and writing them whole or not at all."""
 
 import io
+import json
 import os
 import shutil
 import sys
@@ -13,6 +14,8 @@ from layloom.document import InputError
 
 STANDARD_STREAM = Path("-")
 _BLOCK = 2**20
+_SIGNATURES = {b"%PDF": "a PDF", b"\x89PNG": "a PNG picture", b"\xff\xd8": "a JPEG picture", b"<": "XML", b"{": "JSON"}
+_SIGNATURES |= {b"PK\x03\x04": "a ZIP archive"}
 
 
 def file_name(path: Path) -> str:
@@ -41,6 +44,19 @@ def read_at_most(stream: BinaryIO, limit: int) -> bytes:
     if size > limit:
         raise InputError(f"it is over the limit of {limit >> 20:,} MB")
     return data.getvalue()
+
+
+def decoded(data: bytes) -> str:
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        raise InputError("it is not text in UTF-8 or UTF-16") from None
+
+
+def recognised(data: bytes) -> str | None:
+    """What a file is by its first bytes, to tell someone whose file has the wrong extension."""
+    start = data[:256].lstrip(b"\xef\xbb\xbf \t\r\n")
+    return next((what for mark, what in _SIGNATURES.items() if start.startswith(mark)), None)
 
 
 @contextmanager

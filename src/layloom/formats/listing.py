@@ -15,6 +15,7 @@ from layloom.document.kinds import snake_case
 from layloom.document.limits import require_at_most
 from layloom.document.page import MAX_ELEMENTS
 from layloom.formats.documents import parse_json
+from layloom.formats.files import decoded
 
 _LISTS = {"Top": "above", "Left": "left_of", "Parallel": "parallel", "Contain": "contains"}
 _SCREEN = (1440, 2560)  # RICO's, for a listing that names no canvas.
@@ -52,10 +53,7 @@ def is_listing(data: bytes) -> bool:
 
 def listing_page(data: bytes) -> Page:
     """From a JSON list of nodes, or from nodes one after another as the paper prints them."""
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        raise InputError("it is not text in UTF-8 or UTF-16") from None
+    text = decoded(data)
     if not text.lstrip().startswith("["):
         text = "[" + _STRING_OR_SEAM.sub(lambda match: match[1] or match[0] + ",", text) + "]"
     listed = parse_json(text)

@@ -9,6 +9,7 @@ import typst
 
 from layloom.document import Design, InputError
 from layloom.render import fonts_drawn, to_svg
+from layloom.render.raster import require_drawable
 from layloom.typography import DEFAULT_SANS, FontBook
 
 _POINTS = 72 / 96  # A canvas unit is a CSS pixel.
@@ -30,6 +31,7 @@ def _typeset(design: Design, fonts: FontBook, wireframe: bool) -> bytes:
         source, characters = [], set[str]()
         for number, page in enumerate(design.pages):
             svg = to_svg(page, design.assets, fonts, wireframe=wireframe)
+            require_drawable(svg)  # Typst reads SVG as resvg does.
             Path(folder, f"{number}.svg").write_text(svg, encoding="utf-8")
             characters.update(html.unescape(svg))
             scale = min(_POINTS, _LONGEST / max(page.width, page.height))

@@ -1,6 +1,5 @@
 """Files of relations: one `a relation b` to a line with # comments, or a JSON list of triples."""
 
-import json
 import re
 from pathlib import Path
 
@@ -9,18 +8,14 @@ from layloom.document.limits import require_at_most
 from layloom.document.page import MAX_RELATIONS
 from layloom.document.relations import RelationLike
 from layloom.formats.documents import MAX_BYTES, parse_json
-from layloom.formats.files import read_at_most, reading
+from layloom.formats.files import decoded, read_at_most, reading
 
 _COMMENT = re.compile(r"""('[^']*'|"[^"]*")|(?:^|\s)#.*""")
 
 
 def read_relations(path: Path) -> list[RelationLike]:
     with located(path), reading(path) as stream:
-        data = read_at_most(stream, MAX_BYTES)
-        try:
-            text = data.decode(json.detect_encoding(data))
-        except UnicodeDecodeError:
-            raise InputError("it is not text in UTF-8 or UTF-16") from None
+        text = decoded(read_at_most(stream, MAX_BYTES))
         if not text.lstrip().startswith(("[", "{", "```json", "//")):
             require_at_most(max(map(text.count, "\r\n")), MAX_RELATIONS, "lines")
             lines = (_COMMENT.sub(r"\1", line) if "#" in line else line for line in text.splitlines())

@@ -31,3 +31,8 @@ def parse_tree(data: bytes, parser: etree.XMLParser) -> etree._Element:
     if _DEEPEST_NODE(root):
         raise too_deep()
     return root
+
+
+def remove(node: etree._Element | None) -> None:
+    if node is not None and (parent := node.getparent()) is not None:
+        parent.remove(node)

@@ -6,7 +6,7 @@ from layloom.document import Assets, InputError, Page
 from layloom.document.color import WHITE
 from layloom.document.validate import fresh_id
 from layloom.render import placeholders, widgets
-from layloom.render.lettering import Typesetter
+from layloom.render.lettering import Typesetter, side_of
 from layloom.render.markup import (
     BOX_MARK,
     TYPE_MARK,
@@ -122,7 +122,7 @@ class _Drawing:
         self._scale = longest_side / max(page.width, page.height)
         self.ids = set(page.ids)
         self.link: Callable[[str], str | None] | None = None
-        self.is_cropped = False  # Lines that cannot be seen can be left out. resvg takes 2 kB a letter.
+        self.is_cropped = False  # Lines that cannot be seen can be left out.
 
     def document(self, content: str, width: float, height: float) -> str:
         frame = f"0 0 {number(self.scene.page.width)} {number(self.scene.page.height)}"
@@ -216,7 +216,7 @@ class _Drawing:
             if layer.kind == "input":
                 bar = bar._replace(x=box.x + min(0.6 * pitch, box.width / 8))
             return placeholders.greeked(bar, pitch, faded(color, 0.16 if color == INK else 0.6))
-        share = {"center": 0.5, "right": 1.0}.get(element.align or "", 0.0)
+        share = side_of(element.align)
         strength = 0.8 if layer.kind == "title" else 0.55 if element.color else 0.26
         return placeholders.greeked(box, pitch, faded(color, strength), share=share, bullets=layer.kind == "list")
 

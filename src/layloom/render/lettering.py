@@ -11,6 +11,12 @@ from layloom.typography import Font, FontBook, Line, font_of, measure, set_lines
 
 # resvg reads every line from the left, whatever `direction` says, but it does obey an embedding.
 _RIGHT_TO_LEFT, _END_EMBEDDING = "\u202b", "\u202c"
+ANCHORS = {0.0: "start", 0.5: "middle", 1.0: "end"}
+
+
+def side_of(align: object) -> float:
+    """The share of a line's spare room that goes on its left."""
+    return 0.5 if align == "center" else float(align == "right")
 
 
 class Typesetter:
@@ -26,7 +32,7 @@ class Typesetter:
             return ""
         font = font_of(element, self.fonts).font
         # Anchoring as the text is aligned keeps it so when someone edits the file.
-        anchor, share = {"center": ("middle", 0.5), "right": ("end", 1.0)}.get(element.align or "", (None, 0.0))
+        anchor = ANCHORS[share] if (share := side_of(element.align)) else None
         rows = "".join(self._line(line, font, share) for line in lines)
         attributes = _style(font) | {"font_size": element.font_size or None, "xml:space": "preserve"}
         return tag(

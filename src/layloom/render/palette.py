@@ -39,6 +39,10 @@ def is_picture(element: Element) -> bool:
     return not element.is_text and (element.kind in PICTURE_KINDS or bool(element.image or element.alt))
 
 
+def opacity_of(element: Element) -> float:
+    return element.opacity if isinstance(element.opacity, int | float) else 1
+
+
 def stated_fill(element: Element) -> Color | None:
     """The fill that the design gives: `color`, or the carried-through `fill` where `color` is that of the letters."""
     if not element.is_text:

@@ -178,7 +178,7 @@ class Scene:
         )
         if element.drawn.hollow or (element.drawn.stroke and not stated and not element.image):
             stated = fill = _CLEAR
-        opacity = element.opacity if isinstance(element.opacity, int | float) else 1
+        opacity = palette.opacity_of(element)
         rotation, picture = (element.rotation or 0) % 360, palette.is_picture(element)
         layer = Layer(
             index, element, self._kinds[element.id], element.rect, rotation, opacity, fill, bool(stated), picture

@@ -37,6 +37,14 @@ def test_theme_colours_are_resolved_and_offered_as_the_brand(design):
     assert any("Calibri as Roboto" in note for note in design.notes)
 
 
+@pytest.mark.parametrize(("name", "color"), [("dkBlue", "#00008b"), ("ltBlue", "#add8e6"), ("medPurple", "#9370db")])
+def test_shortened_names_of_colours_are_read(kit, deck_bytes, name, color):
+    parts, slide = kit.parts(deck_bytes), "ppt/slides/slide2.xml"
+    named = f'<a:prstClr val="{name}"/>'.encode()
+    parts[slide] = re.sub(rb'<a:schemeClr val="accent2">.*?</a:schemeClr>', named, parts[slide])
+    assert kit.read(kit.zipped(parts)).pages[1]["end"].color == color
+
+
 def test_groups_scale_and_turn_their_members(design):
     label = design.pages[1]["label"]
     # The group doubles it, and a quarter turn about (400, 500) takes its centre from (300, 440) to (460, 400).

@@ -1,12 +1,12 @@
 """Android's view trees. They say what is where, and nothing of fonts or colours."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from layloom.document import InputError, Page, Rect, page_from_dict
+from layloom.formats.files import decoded
 from layloom.formats.imports.naming import Names
 
 # The end of a class's name, and its type. The first that matches wins.
@@ -56,7 +56,7 @@ def dump_page(data: bytes, name: str) -> Page:
 
     require_few_nodes([data], _MAX_NODES, 40 * _MAX_NODES)
     # It is always UTF-8 on the device, but a shell may save it again. Sent to a terminal, a line follows it.
-    text = re.sub(r"UI hierchary dumped to: \S+\s*$", "", data.decode(json.detect_encoding(data)))
+    text = re.sub(r"UI hierchary dumped to: \S+\s*$", "", decoded(data))
     parser = etree.XMLParser(encoding="utf-8", resolve_entities=False, load_dtd=False)
     try:
         root = parse_tree(text.lstrip().encode(), parser)

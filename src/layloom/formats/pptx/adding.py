@@ -10,21 +10,11 @@ from layloom.document.details import TextFrame
 from layloom.formats.pptx.composing import Composer
 from layloom.formats.pptx.deck import Deck, Sheet, placeholder, role_of, shapes_in
 from layloom.formats.pptx.graphics import crop_to_cover
-from layloom.formats.pptx.markup import (
-    PIXEL,
-    WHOLE,
-    A,
-    Node,
-    P,
-    R,
-    add,
-    child,
-    number,
-    remove,
-    storable,
-)
+from layloom.formats.pptx.markup import PIXEL, WHOLE, A, Node, P, R, add, child, number
 from layloom.formats.pptx.paths import add_geometry
 from layloom.formats.pptx.placement import Spot, place
+from layloom.formats.trees import remove
+from layloom.render.markup import printable
 from layloom.render.palette import CONTROL_KINDS
 from layloom.render.pictures import load_picture
 from layloom.render.scene import Layer, Scene
@@ -112,7 +102,7 @@ class Builder:
         node = add(self._sheet.tree, f"{P}{tag}")
         described = _name(add(node, f"{P}{names}"), options, self._last_id, element.id)
         if element.alt:
-            described.set("descr", storable(element.alt))
+            described.set("descr", printable(element.alt))
         return node
 
     def _picture(self, layer: Layer) -> Node | None:

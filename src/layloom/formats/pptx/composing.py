@@ -8,10 +8,12 @@ from layloom.document import Color, Element, Rect, parse_color
 from layloom.document.details import Cell, TextFrame, TextRun
 from layloom.formats.pptx.framing import SINGLE
 from layloom.formats.pptx.graphics import fit_grid
-from layloom.formats.pptx.markup import CENTIPOINTS, WHOLE, A, Node, add, child, put, storable
+from layloom.formats.pptx.markup import CENTIPOINTS, WHOLE, A, Node, add, child, put
 from layloom.formats.pptx.restyling import ANCHORS, BOLD, alignment, emus, family_name, type_size, write_spacing
 from layloom.formats.pptx.text import AUTOFITS, CELL_INSETS, INSETS, Spacing
 from layloom.formats.pptx.theme import Theme
+from layloom.render.lettering import side_of
+from layloom.render.markup import printable
 from layloom.typography import FontBook, Line, font_of
 from layloom.typography.defaults import GENERIC_FAMILIES
 from layloom.typography.frames import StyledLine, styled_lines
@@ -35,7 +37,7 @@ class Composer:
         frame = label.text_frame or TextFrame(anchor="middle" if label.kind in LABEL_KINDS else "top")
         insets = [inset * self._size for inset in frame.inset]
         if not label.text_frame:
-            share = {"center": 0.5, "right": 1.0}.get(self._align, 0.0)
+            share = side_of(self._align)
             padding = self.lines[0].x - label.rect.x if self.lines and not share else 0
             insets[0] = label.rect.x - box.x + padding - _SLACK * box.width * share
             insets[2] = box.right - label.rect.right - _SLACK * box.width * (1 - share)
@@ -99,7 +101,7 @@ class Composer:
             for words, run in pieces:
                 if words:
                     self._style(add(piece := add(paragraph, f"{A}r"), f"{A}rPr"), run)
-                    add(piece, f"{A}t").text = storable(words)
+                    add(piece, f"{A}t").text = printable(words)
             if not any(words for words, _ in pieces):
                 self._style(add(paragraph, f"{A}endParaRPr"), pieces[0][1])
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from layloom.formats.pptx.deck import Sheet, identity
-from layloom.formats.pptx.markup import A, Node, P, name_of, put, remove
+from layloom.formats.pptx.markup import A, Node, P, name_of, put
 from layloom.formats.pptx.placement import Spot, around, is_near, place, space_of, spot_of, turned
+from layloom.formats.trees import remove
 
 Point = tuple[float, float]
 _REACH = 0.75  # From a shape's middle, in shares of its size. A join further off than this is stale.

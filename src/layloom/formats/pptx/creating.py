@@ -6,8 +6,9 @@ from dataclasses import replace
 from layloom.document import Design
 from layloom.formats.pptx.canvases import rescaled
 from layloom.formats.pptx.deck import Deck
-from layloom.formats.pptx.markup import A, remove
+from layloom.formats.pptx.markup import A
 from layloom.formats.pptx.patching import write_pages
+from layloom.formats.trees import remove
 from layloom.typography import FontBook
 
 _FAMILY = "Arial"  # For text that names none. Every viewer has it, and it is as wide as the family that was measured.

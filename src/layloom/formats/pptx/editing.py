@@ -9,13 +9,16 @@ from layloom.formats.pptx.connectors import spot_on
 from layloom.formats.pptx.deck import Deck, Sheet, forms, identity, main_form
 from layloom.formats.pptx.graphics import crop_to_cover, fit_grid, scale_linked, scale_outlines
 from layloom.formats.pptx.looks import parts_of
-from layloom.formats.pptx.markup import FILLS, A, Node, P, add, child, first, name_of, remove, storable
+from layloom.formats.pptx.markup import FILLS, A, Node, P, add, child, first, name_of
 from layloom.formats.pptx.placement import Spot, around, is_near, place, ratio
 from layloom.formats.pptx.removing import drop_stale_animations
 from layloom.formats.pptx.restyling import Wording, color_of, restyling, wording_of
 from layloom.formats.pptx.rewording import write_words
 from layloom.formats.pptx.shapes import Item
 from layloom.formats.pptx.text import Styles
+from layloom.formats.trees import remove
+from layloom.render.markup import printable
+from layloom.render.palette import opacity_of
 from layloom.typography import FontBook, fit_size, measure
 
 _ASPECT_SLIP = 0.002
@@ -73,12 +76,12 @@ class Editor:
     def paint(self, item: Item, node: Node, new: Element) -> None:
         old, shape, theme = item.element, main_form(node), self.sheet.theme
         if new.alt != old.alt and new.alt is not None and (names := identity(shape)) is not None:
-            names.set("descr", storable(new.alt or ""))
+            names.set("descr", printable(new.alt or ""))
         if (fill := _picture(shape)) is not None:
-            if new.image and new.image != old.image and not embed(self.sheet, fill, self.assets, new.image, new.rect):
-                raise InputError(f"{new.image!r} is not a readable picture in the design's folder")
+            if new.image and new.image != old.image:
+                self._embed(fill, new)
             if old.type == "image" and (new.opacity, new.image) != (old.opacity, old.image):
-                set_opacity(fill, new.opacity if isinstance(new.opacity, int | float) else 1)
+                set_opacity(fill, opacity_of(new))
         elif new.is_text:
             if isinstance(css := new.extra.get("fill"), str) and css != old.extra.get("fill"):
                 theme.paint(child(shape, f"{P}spPr"), parse_color(css))
@@ -103,10 +106,13 @@ class Editor:
         properties = add(add(slide, f"{P}bg"), f"{P}bgPr")
         add(properties, f"{A}effectLst")
         if has_picture:
-            if not embed(self.sheet, add(properties, f"{A}blipFill"), self.assets, new.image or "", new.rect):
-                raise InputError(f"{new.image!r} is not a readable picture in the design's folder")
+            self._embed(add(properties, f"{A}blipFill"), new)
         elif new.color:
             self.sheet.theme.paint(properties, parse_color(new.color))
+
+    def _embed(self, fill: Node, element: Element) -> None:
+        if not embed(self.sheet, fill, self.assets, element.image or "", element.rect):
+            raise InputError(f"{element.image!r} is not a readable picture in the design's folder")
 
     def _first_words(self, node: Node, text: str) -> Wording:
         if name_of(node) != "sp":

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from layloom.document import Element, Rect
 from layloom.formats.pptx.deck import Sheet
-from layloom.formats.pptx.markup import CENTIPOINTS, PIXEL, WHOLE, A, Node, add, child, number, put, remove
+from layloom.formats.pptx.markup import CENTIPOINTS, PIXEL, WHOLE, A, Node, add, child, number, put
 from layloom.formats.pptx.pictures import SIDES, crop_of
 from layloom.formats.pptx.placement import ratio
 from layloom.formats.pptx.restyling import type_size
+from layloom.formats.trees import remove
 from layloom.typography import FontBook
 from layloom.typography.frames import flow
 

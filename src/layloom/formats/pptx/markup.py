@@ -1,10 +1,11 @@
 """PowerPoint's XML: its namespaces, its numbers, and the order that its schema demands of children."""
 
 import math
-import re
 from collections.abc import Iterable, Sequence
 
 from lxml import etree
+
+from layloom.render.markup import printable
 
 Node = etree._Element
 
@@ -45,7 +46,6 @@ _ORDER: dict[str, Sequence[str]] = {
     "bgPr": (*FILLS, "effectLst", "effectDag", "extLst"),
     "presentation": ("sldMasterIdLst", "notesMasterIdLst", "handoutMasterIdLst", "sldIdLst", "sldSz", "notesSz"),
 }
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LARGEST = 1e13  # Past any length that the format allows.
 
 
@@ -83,7 +83,7 @@ def child(parent: Node, tag: str) -> Node:
 
 def add(parent: Node, tag: str, **attributes: object) -> Node:
     """A new child, in the place that the schema gives it."""
-    node = etree.SubElement(parent, tag, {key: storable(str(value)) for key, value in attributes.items()})
+    node = etree.SubElement(parent, tag, {key: printable(str(value)) for key, value in attributes.items()})
     order, name = _ORDER.get(name_of(parent), ()), name_of(node)
     earlier = order[: order.index(name) + 1] if name in order else None
     while (before := node.getprevious()) is not None:
@@ -93,14 +93,5 @@ def add(parent: Node, tag: str, **attributes: object) -> Node:
     return node
 
 
-def remove(node: Node | None) -> None:
-    if node is not None and (parent := node.getparent()) is not None:
-        parent.remove(node)
-
-
 def put(node: Node, key: str, value: float) -> None:
     node.set(key, str(round(value)))
-
-
-def storable(text: str) -> str:
-    return _NOT_XML.sub("", text)

@@ -15,8 +15,9 @@ from lxml import etree
 from layloom.document import InputError, located
 from layloom.document.limits import require_at_most
 from layloom.document.validate import fresh_id
-from layloom.formats.pptx.markup import Node, R, remove
-from layloom.formats.trees import parse_tree, require_few_nodes
+from layloom.formats.files import recognised
+from layloom.formats.pptx.markup import Node, R
+from layloom.formats.trees import parse_tree, remove, require_few_nodes
 
 MAX_EXPANDED = 2 * 2**30
 ALWAYS_ALLOWED = 256 * 2**20
@@ -30,7 +31,6 @@ _TYPES = "{http://schemas.openxmlformats.org/package/2006/content-types}"
 _RELATIONSHIPS = "http://schemas.openxmlformats.org/package/2006/relationships"
 _COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1")
 _DIRECTORY_ENTRY, _ZIP64_END = b"PK\x01\x02", b"PK\x06\x06"  # An archive of over 65,535 parts has the second.
-_SIGNATURES = {b"%PDF": "a PDF", b"\x89PNG": "a PNG picture", b"\xff\xd8": "a JPEG picture", b"<": "XML", b"{": "JSON"}
 _PACKED = (".png", ".jpg", ".jpeg", ".gif", ".mp4", ".m4v", ".mov", ".mp3", ".m4a", ".xlsx")
 _EPOCH = (1980, 1, 1, 0, 0, 0)
 
@@ -193,9 +193,8 @@ def _opened(data: bytes) -> zipfile.ZipFile:
             raise InputError("it is encrypted; remove its password in PowerPoint, and save it again")
         raise InputError("it is in the old binary format (.ppt) or encrypted; save it as a plain .pptx first")
     if not data.startswith(b"PK"):
-        start = data[:256].lstrip(b"\xef\xbb\xbf \t\r\n")
-        known = next((f", but {what}" for mark, what in _SIGNATURES.items() if start.startswith(mark)), "")
-        raise InputError(f"it is not a PowerPoint file{known or ': it is no zip archive'}" if data else "it is empty")
+        cause = f", but {what}" if (what := recognised(data)) else ": it is no zip archive"
+        raise InputError(f"it is not a PowerPoint file{cause}" if data else "it is empty")
     if _ZIP64_END in data[-(2**17) :]:  # Listing a great many parts would take seconds.
         require_at_most(data.count(_DIRECTORY_ENTRY), MAX_PARTS, "parts")
     with _undamaged("its zip archive is truncated or corrupt"):

@@ -4,7 +4,8 @@ from collections.abc import Collection, Sequence
 
 from layloom.formats.pptx.deck import SHAPES, Deck, Sheet, placeholder, role_of
 from layloom.formats.pptx.graphics import drawing_link
-from layloom.formats.pptx.markup import MC, A, Node, P, R, name_of, number, remove
+from layloom.formats.pptx.markup import MC, A, Node, P, R, name_of, number
+from layloom.formats.trees import remove
 
 _LINKS = ("hlinkClick", "hlinkHover", "hlinkMouseOver", "sld")
 _HISTORY = ("thumbnail", "changesInfo", "revisionInfo")

@@ -8,23 +8,12 @@ from typing import NamedTuple
 from layloom.document import Color, Element, parse_color
 from layloom.formats.pptx.deck import Deck, Sheet, forms, placeholder, role_of
 from layloom.formats.pptx.framing import SINGLE, Voice, hex_of, line_height, rows_of, table_cells, voice_of
-from layloom.formats.pptx.markup import (
-    CENTIPOINTS,
-    PIXEL,
-    WHOLE,
-    A,
-    Node,
-    P,
-    add,
-    child,
-    name_of,
-    number,
-    put,
-    remove,
-    storable,
-)
+from layloom.formats.pptx.markup import CENTIPOINTS, PIXEL, WHOLE, A, Node, P, add, child, name_of, number, put
 from layloom.formats.pptx.text import ALIGNS, CELL_INSETS, INSETS, SPACINGS, Body, Paragraph, Run, Spacing, Styles
 from layloom.formats.pptx.theme import Theme
+from layloom.formats.trees import remove
+from layloom.render.markup import printable
+from layloom.render.palette import opacity_of
 
 ANCHORS = {"top": "t", "middle": "ctr", "bottom": "b"}
 BOLD = 600
@@ -180,12 +169,12 @@ def restyling(theme: Theme, before: Wording, old: Element, new: Element, scale: 
 
 def color_of(css: str, element: Element) -> Color:
     color = parse_color(css)
-    return color._replace(alpha=color.alpha * (element.opacity if isinstance(element.opacity, int | float) else 1))
+    return color._replace(alpha=color.alpha * opacity_of(element))
 
 
 def family_name(font: str) -> str:
     """The first of a CSS list."""
-    return storable(font.partition(",")[0].strip(" '\""))
+    return printable(font.partition(",")[0].strip(" '\""))
 
 
 def alignment(align: str) -> str:

@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 from layloom.document import InputError
 from layloom.formats.pptx.framing import Row, rows_of
-from layloom.formats.pptx.markup import A, Node, add, name_of, remove, storable
+from layloom.formats.pptx.markup import A, Node, add, name_of
 from layloom.formats.pptx.text import Body, Run
+from layloom.formats.trees import remove
+from layloom.render.markup import printable
 
 _MOST_LINES_COMPARED = 500  # Comparing is quadratic at worst.
 
@@ -72,7 +74,7 @@ def _paragraph(lines: Sequence[_Line]) -> Node:
             is_field = name_of(run.node) == "fld" and words == run.text
             piece = add(node, f"{A}fld", **dict(run.node.items())) if is_field else add(node, f"{A}r")
             _styled(piece, run, linked=not line.is_new)
-            add(piece, f"{A}t").text = storable(words)
+            add(piece, f"{A}t").text = printable(words)
     ending = node.find(f"{A}endParaRPr")
     if ending is not None:
         node.append(ending)

@@ -1,6 +1,7 @@
 """A theme's colours, fonts and fills: from references to values, and back."""
 
 import colorsys
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +10,8 @@ from typing import NamedTuple
 
 from layloom.document import Brand, Color, InputError, parse_color
 from layloom.document.color import BLACK, WHITE
-from layloom.formats.pptx.markup import FILLS, WHOLE, A, Node, add, first, name_of, number, remove
+from layloom.formats.pptx.markup import FILLS, WHOLE, A, Node, add, first, name_of, number
+from layloom.formats.trees import remove
 
 _COLORS = ("srgbClr", "schemeClr", "sysClr", "prstClr", "scrgbClr", "hslClr")
 _SLOTS = ("tx1", "bg1", "tx2", "bg2", *(f"accent{n}" for n in range(1, 7)))
@@ -20,6 +22,7 @@ _VARIANTS = (
     *((kept / 100, 1 - kept / 100) for kept in (95, 90, 85, 75, 65, 60, 50, 40, 25, 20, 10)),
 )
 _FONT_SLOTS = {"+mj-lt": "majorFont", "+mn-lt": "minorFont"}
+_SHORTENED = {"dk": "dark", "lt": "light", "med": "medium"}  # In the names of colours, which are otherwise CSS's.
 _EVEN = 1.3  # The contrast between a gradient's ends up to which it counts as one colour.
 _GAMMA = 2.2
 
@@ -143,7 +146,7 @@ class Theme:
                 hue, light, saturation = number(node, "hue") / 21_600_000, number(node, "lum"), number(node, "sat")
                 return Color(*colorsys.hls_to_rgb(hue, _share(light / WHOLE), _share(saturation / WHOLE)))
         short = {"black": "#000000", "white": "#ffffff"}
-        return _named(short.get(value) or value.replace("dk", "dark").replace("lt", "light"))
+        return _named(short.get(value) or re.sub("^(dk|lt|med)(?=[A-Z])", lambda m: _SHORTENED[m[0]], value))
 
 
 def _named(css: str) -> Color:

@@ -9,10 +9,11 @@ from layloom.document import Rect
 from layloom.document.validate import fresh_id
 from layloom.formats.svg import labels
 from layloom.formats.svg.matrix import Matrix, figure, parse_transform
-from layloom.formats.svg.parsing import XLINK_HREF, Node, detach, new_node, references, tag_of, wrap
+from layloom.formats.svg.parsing import XLINK_HREF, Node, new_node, references, tag_of, wrap
 from layloom.formats.svg.parts import Part, Window
 from layloom.formats.svg.reading import Reading
 from layloom.formats.svg.styles import declarations, restyle
+from layloom.formats.trees import remove
 
 
 class Draft:
@@ -91,7 +92,7 @@ class Draft:
             self.drop_marks(holder)
             wrap(holder, "defs")  # Something else still draws with it.
         else:
-            detach(holder)
+            remove(holder)
 
     def restyle(self, part: Part, changes: dict[str, str | None], original: Node | None = None) -> None:
         """Set properties on the part's node, or on one of the spans in it."""

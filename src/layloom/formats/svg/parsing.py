@@ -8,6 +8,7 @@ from lxml import etree
 
 from layloom.document import InputError
 from layloom.document.limits import MAX_DEPTH, too_deep
+from layloom.formats.files import recognised
 from layloom.formats.trees import parse_tree, require_few_nodes
 
 type Node = etree._Element
@@ -21,22 +22,15 @@ MAX_NODES = 200_000
 
 _LOCAL_URL = re.compile(r"""url\(\s*['"]?#([^'")]+)['"]?\s*\)""")
 _DRAWN_AGAIN = frozenset({"clipPath", "mask", "pattern", "marker", "filter"})
-_OTHER_FILES = {
-    b"\x1f\x8b": "compressed (.svgz); save it as plain SVG",
-    b"PK\x03\x04": "a ZIP archive, not SVG",
-    b"%PDF": "a PDF, not SVG",
-    b"\x89PNG": "a PNG picture, not SVG",
-    b"\xff\xd8\xff": "a JPEG picture, not SVG",
-    b"{": "JSON, not SVG",
-}
 
 
 def parse(data: bytes) -> Node:
     if not (data := data.lstrip()):
         raise InputError("it is empty")
-    for start, what in _OTHER_FILES.items():
-        if data.startswith(start):
-            raise InputError(f"it is {what}")
+    if data.startswith(b"\x1f\x8b"):
+        raise InputError("it is compressed (.svgz); save it as plain SVG")
+    if (what := recognised(data)) not in (None, "XML"):
+        raise InputError(f"it is {what}, not SVG")
     require_few_nodes([data], MAX_NODES, 10 * MAX_NODES)
     # Illustrator spells its namespaces as internal entities, and an embedded photo is one huge attribute.
     parser = etree.XMLParser(resolve_entities="internal", no_network=True, huge_tree=True, strip_cdata=False)
@@ -76,11 +70,6 @@ def wrap(node: Node, tag: str = "g", attributes: dict[str, str] | None = None) -
     node.addprevious(wrapper)
     wrapper.append(node)
     return wrapper
-
-
-def detach(node: Node) -> None:
-    if (parent := node.getparent()) is not None:
-        parent.remove(node)
 
 
 def href_of(node: Node) -> str:

@@ -23,7 +23,7 @@ from layloom.render.markup import inset
 from layloom.render.pictures import picture_size
 from layloom.typography import FontBook
 
-_LONGEST_TEXT = 50_000  # resvg takes time by the square of its length.
+_LONGEST_TEXT = 50_000
 _GROUPS = ("g", "a", "switch", "svg")
 _WORLD = Rect(-MAX_LENGTH / 10, -MAX_LENGTH / 10, MAX_LENGTH / 5, MAX_LENGTH / 5)
 _DEFAULT_SIZE = 300.0, 150.0  # What a browser gives a drawing that states no size.

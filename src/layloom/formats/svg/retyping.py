@@ -17,11 +17,10 @@ from layloom.formats.svg.reading import frame_of
 from layloom.formats.svg.runs import Run, advance, font_for, spacing
 from layloom.formats.svg.styles import INHERITED, Style, css, restyle
 from layloom.formats.svg.things import Thing
+from layloom.render.lettering import ANCHORS, side_of
 from layloom.render.markup import printable
 from layloom.typography import FontBook, Line, set_lines
 
-SIDES = {"center": 0.5, "right": 1.0}
-_ANCHORS = {0.0: "start", 0.5: "middle", 1.0: "end"}
 _ROLE = "{http://sodipodi.sourceforge.net/DTD/sodipodi-0.dtd}role"
 _PLACING = ("x", "y", "dx", "dy", "rotate", "textLength", "lengthAdjust")
 # Inkscape would flow the words into their old frame again, or show the old font's name.
@@ -74,14 +73,14 @@ class _Setting:
 
     def write(self, change: Matrix, offset: complex) -> None:
         node, new, lines = self.draft.node(self.host), self.new, set_lines(self.model, self.fonts)
-        side = SIDES.get(new.align or "", 0.0)
+        side = side_of(new.align)
         to_local = (change @ self.host.matrix).inverse @ turn(new.rotation or 0, new.rect.center_x, new.rect.center_y)
         upright = turn(-self.block.angle) @ self.host.matrix
         is_inkscapes = any(_ROLE in span.attrib for span in node) and not self.model.text_frame
         self._clear(node)
         style = self._local(self.main, upright.d)
         is_mirrored = style["direction"] == "rtl"
-        style |= {"text-anchor": _ANCHORS[1 - side if is_mirrored else side], "dominant-baseline": "auto"}
+        style |= {"text-anchor": ANCHORS[1 - side if is_mirrored else side], "dominant-baseline": "auto"}
         changes: dict[str, str | None] = {k: v for k, v in style.items() if self.host.style[k] != v}
         declared = self.draft.reading.styles.declared(self.host.node)
         if "line-height" in declared or is_inkscapes:
