@@ -2,11 +2,14 @@ import json
 from pathlib import Path
 
 import pytest
+from fontTools.ttLib import TTFont
+from PIL import Image
 from pptx import Presentation
 from typer.testing import CliRunner
 
 import layloom
 from layloom.cli import app
+from layloom.typography import font_book
 
 FESTIVAL = str(Path(__file__).parents[2] / "examples" / "festival.svg")
 DUMP = """<hierarchy rotation="0"><node class="android.widget.FrameLayout" bounds="[0,0][1080,1920]">
@@ -94,3 +97,25 @@ def test_a_bad_request_writes_nothing(run, options, words):
     with pytest.raises(layloom.InputError, match=words):
         run(f"resize deck.pptx {options}")
     assert names(".") == ["deck.pptx"]
+
+
+def test_a_finding_late_in_a_long_deck_is_on_the_marked_sheet(run, monkeypatch):
+    monkeypatch.setattr("layloom.cli.looking._MARKED_PAGES", 2)
+    deck = Presentation("deck.pptx")
+    deck.slides[2].shapes.title.text = "Far too long " * 20
+    deck.save("deck.pptx")
+    assert CliRunner().invoke(app, ["check", "deck.pptx", "-o", "marks.png"]).exit_code == 1
+    assert (225, 29, 72) in {color for _, color in Image.open("marks.png").getcolors(10**6)}  # The marks' red.
+
+
+@pytest.mark.parametrize("command", ["inspect", "relations"])
+def test_commands_that_only_read_measure_text_in_the_fonts_given(run, command):
+    """The first text reaches past the second only in a font that is wider than its stand-in."""
+    font = TTFont(font_book().resolve("Montserrat").font.face.path)
+    for record in font["name"].names:
+        record.string = record.toUnicode().replace("Montserrat", "Brand")
+    Path("fonts").mkdir()
+    font.save("fonts/brand.ttf")
+    texts = '<text id="a" y="40" font-family="Brand">Wide letters</text><text id="b" x="92" y="90">Next</text>'
+    Path("a.svg").write_text(f'<svg width="300" height="200">{texts}</svg>')
+    assert run(f"{command} a.svg --fonts fonts").stdout != run(f"{command} a.svg").stdout

@@ -2,7 +2,7 @@
 
 import functools
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -16,7 +16,7 @@ from layloom.checks import Finding
 from layloom.cli import options
 from layloom.cli.pages import each_page
 from layloom.cli.terminal import errors_as_json, say, say_json
-from layloom.document import Design, InputError, located
+from layloom.document import Design, InputError, LayloomError, located
 from layloom.formats.documents import is_lines
 from layloom.formats.files import file_name, write_bytes
 from layloom.render import Tile, contact_sheet, flow, to_png, to_svg
@@ -51,8 +51,10 @@ def check(
         numbers.append(number)
         if unplaced := [element.id for element in design.elements if not element.is_placed]:
             say(f"note: page {number}: not checked, as their boxes are open: {', '.join(unplaced)}", aside=True)
-        if output and len(tiles) < _MARKED_PAGES and (found or page or not is_lines(source)):
+        if output:
             tiles.append(Tile(design.page, design.assets, f"page {number}", [(f.elements, f.kind) for f in found]))
+        if len(tiles) > _MARKED_PAGES:  # Pages with no finding make way for those that have one.
+            del tiles[max(range(len(tiles)), key=lambda index: (not tiles[index].marks, index))]
 
     with errors_as_json(as_json):
         if output and output.suffix.lower() not in (".png", ".svg"):
@@ -70,7 +72,9 @@ def check(
     raise typer.Exit(2 if errors else 1 if findings else 0)
 
 
-def inspect(source: options.In, page: options.PageNumber = None, as_json: options.Json = False) -> None:
+def inspect(
+    source: options.In, page: options.PageNumber = None, fonts: options.Fonts = None, as_json: options.Json = False
+) -> None:
     """Print a short outline: pages, ids, types, boxes and the start of each text."""
     outlines = []
     notes: dict[str, None] = {}
@@ -84,7 +88,7 @@ def inspect(source: options.In, page: options.PageNumber = None, as_json: option
             say(outline_text(outline))
 
     with errors_as_json(as_json):
-        failures = each_page(source, page, visit)
+        failures = each_page(source, page, visit, fonts=fonts or ())
     if as_json:
         say_json({"pages": outlines} | ({"notes": list(notes)} if notes else {}))
     raise typer.Exit(2 if failures else 0)
@@ -98,6 +102,7 @@ def relations(
     model: _GraphModel = "asr",
     listing: Annotated[bool, typer.Option("--listing", help="Print the ASR paper's JSON of nodes.")] = False,
     page: options.PageNumber = None,
+    fonts: options.Fonts = None,
     as_json: options.Json = False,
 ) -> None:
     """Print the relation graph, in a form that can be edited and passed to --relations."""
@@ -116,7 +121,7 @@ def relations(
             printer.add(number, map(str, [*graph[:stated], "# suggested", *graph[stated:]] if suggest else graph))
 
     with errors_as_json(as_json):
-        failures = each_page(source, page, visit, lambda error: say_json(error.to_dict()) if as_json else None)
+        failures = each_page(source, page, visit, _failed(as_json), fonts=fonts or ())
     printer.flush()
     raise typer.Exit(2 if failures else 0)
 
@@ -160,14 +165,17 @@ def similar(
     with errors_as_json(as_json):
         if output and output.suffix.lower() != ".png":
             raise InputError(f"{output}: the matches are drawn on a picture; name a .png file")
-        failures = each_page(
-            source, page, visit, lambda error: say_json(error.to_dict()) if as_json else None, fonts=fonts or ()
-        )
+        failures = each_page(source, page, visit, _failed(as_json), fonts=fonts or ())
         printer.flush()
         if output and rows:
             sheet = contact_sheet(rows if rows[1:] else flow(rows[0]), fonts_in(fonts or ()), wireframe=wireframe)
             write_bytes(output, sheet)
     raise typer.Exit(2 if failures else 0)
+
+
+def _failed(as_json: bool) -> Callable[[LayloomError], None]:
+    """With `--json`, a line that fails has its error in its place."""
+    return lambda error: say_json(error.to_dict()) if as_json else None
 
 
 class _PagePrinter:
