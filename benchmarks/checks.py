@@ -122,6 +122,19 @@ def text_astride(page, element, assets, rng):
     return None
 
 
+def paragraph_on_art(page, element, assets, rng):
+    """A picture in the colour of its letters is slid under the last 15% to 28% of a paragraph's height."""
+    if not is_copy(element) or len(element.text) < 100 or not element.color or behind_dialog(page):
+        return None
+    x, y, width, height = words = letters(page, element)
+    if not holds(page.canvas, words) or len(measure(element, FONTS).lines) < 4:
+        return None
+    box = (x, y + height * (1 - rng.uniform(0.15, 0.28)), width, height)
+    elements, picture = list(page.elements), Element(id="planted", type="image", box=box, color=element.color)
+    elements.insert(page.ids.index(element.id), picture)
+    return page.with_elements(elements)
+
+
 def siblings_collide(page, element, assets, rng):
     """It is moved 30% to 70% over a sibling of its type and about its size."""
     box = element.rect
@@ -217,7 +230,7 @@ def relation_broken(page, element, assets, rng):
 
 PLANTERS = {
     "overflow": (longer_copy, larger_type),
-    "overlap": (text_on_text, text_hidden, text_astride, siblings_collide),
+    "overlap": (text_on_text, text_hidden, text_astride, paragraph_on_art, siblings_collide),
     "off_canvas": (pushed_off,),
     "contrast": (faded_text,),
     "misaligned": (nudged, small_slip, large_slip),

@@ -110,6 +110,14 @@ def test_text_half_on_a_picture_is_a_fault_unless_a_panel_holds_it():
     assert not faults(photo, thing("panel", "shape", [120, 170, 240, 60], color="white"), words)
 
 
+@pytest.mark.parametrize("drawing", [{}, {"drawing": {"form": "free"}}])
+@pytest.mark.parametrize(("paint", "is_fault"), [("#fa0", True), ("#fff", False), ("#0000", False)])
+def test_a_long_text_may_not_run_onto_the_painted_part_of_artwork(paint, is_fault, drawing):
+    story = text("story", [20, 20, 280, 400], "Stone by stone in one summer. " * 14, font_size=14)
+    art = thing("art", "image", [250, 0, 150, 225], image="p") | drawing
+    assert faults(art, story, assets=halves(paint, "#00f")) == [("overlap", "story", "art")] * is_fault
+
+
 def test_siblings_collide_but_children_and_dialogs_do_not():
     card = thing("a", "card", [20, 100, 360, 100])
     assert faults(card, thing("b", "card", [20, 160, 360, 100])) == [("overlap", "b", "a")]

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate
+from statistics import mode
 
 import numpy as np
 
@@ -35,6 +36,8 @@ _TOUCHING = 0.1  # Of the smaller one's area.
 _LOCKED_UP = 0.5
 _HIDDEN = 0.2  # Of the text.
 _ASTRIDE = (0.3, 0.7)
+_LOST_LETTERS, _MAX_SPOTS = 8, 400
+_SHAPED = 0.08  # Of the text.
 _READABLE = 4.5  # A contrast ratio.
 _PANEL = 8  # A shape with up to this many times the area of some text is its button or label.
 _SAME_COLOR, _OTHER_COLOR = 0.2, 0.7  # Distances in RGB.
@@ -173,7 +176,8 @@ def _text_and_paint(scene: Scene, reading: list[Layer], levels: list[int]) -> It
                 yield found("overlap", (name, other.element.id), message, 0.5 + share, doubtful=share == 1)
                 break
         if layer.fill is None and not is_display(scene, layer):
-            yield from _astride(scene, layer, [other for other in near if other.index < layer.index])
+            astride = list(_astride(scene, layer, [other for other in near if other.index < layer.index]))
+            yield from astride or _runs_onto(scene, layer)
 
 
 def _astride(scene: Scene, layer: Layer, below: list[Layer]) -> Iterator[Finding]:
@@ -198,6 +202,45 @@ def _astride(scene: Scene, layer: Layer, below: list[Layer]) -> Iterator[Finding
                 "overlap", ids, message, 0.4, mend=mend, doubtful=scene.domain == "graphic" and not is_its_panel
             )
             return
+
+
+def _runs_onto(scene: Scene, layer: Layer) -> Iterator[Finding]:
+    """A long text whose line ends or last lines meet artwork: that may be a small share of it, yet whole words."""
+    lines = layer.lines[:_MAX_LINES]
+    letters = sum(len(line.text) for line in lines)
+    if letters * _ASTRIDE[0] < _LOST_LETTERS or is_headline(scene, layer) or scene.domain == "ui":
+        return
+    step = math.ceil(letters / _MAX_SPOTS)
+    meets = intersection(scene.edges, np.array(extent(layer).edges))
+    for index in np.flatnonzero(meets > 0)[: -_MAX_LAYERS - 1 : -1].tolist():
+        other = scene.layers[index]
+        is_under = index < layer.index and _is_solid(other)
+        if is_under and len(_covered(scene, other, layer.points)) >= _ASTRIDE[0] * len(layer.points):
+            return  # That was judged as lying on it, or astride it.
+        if not _is_artwork(scene, other):
+            continue
+        spots = [
+            layer.turn(line.letters.x + line.letters.width * (k + 0.5) / len(line.text), line.letters.center_y)
+            for line in lines
+            for k in range(0, len(line.text), step)
+        ]
+        # A picture's margin is often the colour of the page.
+        ground = mode(sample.color for sample in scene.under(layer))
+        paints = [paint for spot in spots if (paint := scene.paint_at(other, *spot))]
+        lost = sum(math.dist(paint.over(ground, other.opacity), ground) > _SAME_COLOR for paint in paints)
+        # An SVG's lines may have been broken by hand round a drawing, and are measured as if they were not.
+        is_shaped = scene.domain == "graphic" and layer.element.text_frame and other.element.drawn.form == "free"
+        if max(_LOST_LETTERS, _SHAPED * letters * bool(is_shaped)) <= lost * step < _ASTRIDE[1] * letters:
+            ids = layer.element.id, other.element.id
+            yield found("overlap", ids, f"about {lost * step} letters of {ids[0]} run onto {ids[1]}", 0.4)
+            return
+
+
+def _is_artwork(scene: Scene, layer: Layer) -> bool:
+    """A picture whose edges are known. A chart's box is clear, and so may be that of a drawing with no pixels."""
+    if not layer.picture or layer.opacity < 0.5 or is_backdrop(scene, layer) or is_furniture(scene, layer):
+        return False
+    return bool(scene.swatch(layer)) or (_is_solid(layer) and layer.kind != "figure")
 
 
 def _reads_throughout(scene: Scene, layer: Layer) -> bool:
