@@ -15,7 +15,7 @@ from layloom.assist.following import follow_colors, follow_type, meant_overlaps,
 from layloom.assist.legibility import Sight
 from layloom.assist.mending import Mender, obeying
 from layloom.assist.opening import Request, open_fields, with_implied_sizes, without_idle_nulls
-from layloom.assist.ranking import ALIKE, are_distinct, best_distinct, faults, in_turn, likeness_of, spills
+from layloom.assist.ranking import are_distinct, best_distinct, faults, in_turn, spills, unlike
 from layloom.assist.recompose.drafts import recomposer
 from layloom.assist.riders import rejoined
 from layloom.assist.settle import settle
@@ -52,7 +52,7 @@ def fill_page(page: Page, request: Request, proposer: Proposer, fonts: FontBook,
     resizes, from_model = "layout" in request.masks, isinstance(proposer, FlexDMProposer)
     old = recomposer(page, task, fonts, resizes=resizes) if from_model and not request.add else None
     own = studio.recomposed(old.drafts(wanted, rng), _resizable(rules) if resizes else rules) if old else []
-    best = _unlike(own, task)[:wanted]
+    best = unlike(own, task, wanted)
     if len(best) < wanted:
         short = min(wanted - len(best) + 1, wanted)  # One more, as some will be like those that there are.
         count = _DRAFTS + _MORE_DRAFTS * (short - 1)
@@ -66,7 +66,12 @@ def fill_page(page: Page, request: Request, proposer: Proposer, fonts: FontBook,
             more = []
         # A near copy of a good result is a better alternative than a layout that has broken the design.
         sound = [draft for draft in more if not (old and own and old.is_spoilt(draft.page))]
-        rest = [*(_unlike([*best, *sound], task) if best else ()), *sound, *best_distinct(own, task, wanted), *more]
+        rest = [
+            *(unlike([*best, *sound], task, wanted) if best else ()),
+            *sound,
+            *best_distinct(own, task, wanted),
+            *more,
+        ]
         best = list({id(draft): draft for draft in (*best, *rest)}.values())[:wanted]
     results = [rejoined(draft.page, page) for draft in best]
     if any(None in astuple(page[name]) for name in set(page.ids) - set(task.page.ids)):  # A rider has nulls of its own.
@@ -89,10 +94,10 @@ class _Studio:
         """Best first. Near copies are finished only if there are too few others."""
         task, finished = replace(self.task, keep=()), list[Draft]()
         for draft in drafts:
-            if len(best := _unlike(finished, task)) >= self.wanted:
-                if draft.score <= best[self.wanted - 1].score or len(finished) >= _most_finalists(self.wanted):
+            if len(best := unlike(finished, task, self.wanted)) == self.wanted:
+                if draft.score <= best[-1].score or len(finished) >= _most_finalists(self.wanted):
                     break
-            elif len(_unlike([*best, draft], task)) == len(best) and len(finished) >= self.wanted:
+            elif len(finished) >= self.wanted and len(unlike([*best, draft], task, self.wanted)) == len(best):
                 continue
             with suppress(ConflictError, SolverTimeoutError):  # The model's drafts will say why.
                 chooser = self._chooser(obeying(draft.page, rules), len(finished))
@@ -146,15 +151,6 @@ class _Studio:
 
 def _most_finalists(wanted: int) -> int:
     return _FINALISTS + _MORE_FINALISTS * (wanted - 1)
-
-
-def _unlike(drafts: Sequence[Draft], task: Task) -> list[Draft]:
-    """Without those that are near copies of an earlier one."""
-    chosen: list[Draft] = []
-    for draft in drafts:
-        if not chosen or likeness_of([own.page for own in (draft, *chosen)], task.page)(0)[1:].max() <= ALIKE:
-            chosen.append(draft)
-    return chosen
 
 
 def _resizable(rules: Rules) -> Rules:

@@ -13,7 +13,7 @@ from layloom.proposers import Draft, Task
 
 _FINDING_COST = 0.06  # In units of a draft's score, for a finding of full severity.
 # The likeness between alternatives that is hoped for, usual, put up with, and a last resort.
-_HOPED, ALIKE, _TOLERATED, _LAST = 0.55, 0.7, 0.8, 0.99
+_HOPED, _ALIKE, _TOLERATED, _LAST = 0.55, 0.7, 0.8, 0.99
 _LOOKS = ("type", "text", *TYPE_FIELDS, "color", "opacity", *UI_FIELDS)
 
 
@@ -39,21 +39,26 @@ def are_distinct(drafts: Sequence[Draft], task: Task) -> bool:
 
 def in_turn(drafts: Sequence[Draft], task: Task, count: int, limit: float = _LAST) -> list[Draft]:
     """Up to `count`. Each is the best that is unlike those before it."""
-    ranked = sorted(drafts, key=lambda draft: -draft.score)
-    if count == 1 or len(ranked) < 2:
-        return ranked[:count]
-    likeness = likeness_of([draft.page for draft in ranked], task.page)
+    least = _ALIKE if task.page.effective_domain == "ui" else _HOPED  # A screen that is much unlike the best is odd.
+    steps = [step for step in (_HOPED, _ALIKE, _TOLERATED, _LAST) if least <= step <= limit]
+    return unlike(sorted(drafts, key=lambda draft: -draft.score), task, count, steps)
+
+
+def unlike(drafts: Sequence[Draft], task: Task, count: int, steps: Sequence[float] = (_ALIKE,)) -> list[Draft]:
+    """Up to `count`, in the given order, without near copies. Each of `steps` lets in those that are more alike."""
+    if count == 1 or len(drafts) < 2:
+        return list(drafts[:count])
+    likeness = _likeness([draft.page for draft in drafts], task.page)
     chosen, nearest = [0], likeness(0)
-    least = ALIKE if task.page.effective_domain == "ui" else _HOPED  # A screen that is much unlike the best is odd.
-    for most in (step for step in (_HOPED, ALIKE, _TOLERATED, _LAST) if least <= step <= limit):
-        while len(chosen) < count and (unlike := np.flatnonzero(nearest <= most)).size:
-            chosen.append(int(unlike[0]))
+    for most in steps:
+        while len(chosen) < count and (left := np.flatnonzero(nearest <= most)).size:
+            chosen.append(int(left[0]))
             nearest = np.maximum(nearest, likeness(chosen[-1]))
             nearest[chosen] = 1
-    return [ranked[index] for index in chosen]
+    return [drafts[index] for index in chosen]
 
 
-def likeness_of(pages: Sequence[Page], asked: Page) -> Callable[[int], Floats]:
+def _likeness(pages: Sequence[Page], asked: Page) -> Callable[[int], Floats]:
     """One page against all, from 0 to 1: the IoU of the decided boxes or, if none, the share of equal choices."""
     if decided := [i for i, element in enumerate(asked.elements) if not element.is_placed]:
         edges = np.array([page.edges()[decided] for page in pages])
