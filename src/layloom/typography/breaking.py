@@ -37,15 +37,15 @@ def break_lines(
         longer = offsets[end] - offsets[first] + spacing * (end - first - 1)
         if longer > room:
             if last > first:
-                spans.append(Span(paragraph, first, last, width))
+                spans.append(Span(paragraph, first, last, max(width, 0.0)))
                 room = full
             first, longer = start, width_of(paragraph, start, end, spacing)
             broke_word |= longer > room
             while longer > room * overhang and (cut := _cut(paragraph, first, end, room, spacing)) < end:
                 spans.append(Span(paragraph, first, cut, width_of(paragraph, first, cut, spacing)))
                 first, longer, room = cut, width_of(paragraph, cut, end, spacing), full
-        last, width = end, max(longer, 0.0)
-    return [*spans, Span(paragraph, first, last, width)], broke_word
+        last, width = end, longer
+    return [*spans, Span(paragraph, first, last, max(width, 0.0))], broke_word
 
 
 def _cut(paragraph: Paragraph, start: int, end: int, room: float, spacing: float) -> int:

@@ -50,6 +50,11 @@ class Font:
         height: int = self._font.get_metric_position_with_fallback(hb.OTMetricsTag.CAP_HEIGHT)
         return height / self._em or 0.7
 
+    @cached_property
+    def ascii(self) -> frozenset[str]:
+        """The ASCII characters that it has."""
+        return frozenset(filter(self.face.covers, map(chr, range(128))))
+
     def advances(self, text: str) -> list[float]:
         """Each character's advance in a run of one script. A ligature or cluster is all on its first character."""
         buffer = hb.Buffer()

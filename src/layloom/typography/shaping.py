@@ -5,7 +5,7 @@ import unicodedata
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 from layloom.typography.book import FontBook, needs_glyph
@@ -14,7 +14,8 @@ from layloom.typography.faces import Font
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\ud800-\udfff\ufffe\uffff]")
 _SEPARATORS = re.compile("[\r\x0b\x0c\x85\u2028\u2029]")
 # In alphabets that space their words, a line may break after spaces, and after a dash or slash before a letter.
-_BREAK = re.compile(r"(?<=[^ ]) +|(?<=\w)[-/\u2013\u2014](?=[^\W\d])")
+# The pattern opens with those characters, so that the search can skip to them.
+_BREAK = re.compile(r"[-/\u2013\u2014 ](?:(?<=[^ ] ) *|(?<=\w[^ ])(?=[^\W\d]))")
 _LAST_SPACED_SCRIPT = "\u0dff"
 _LONG_TEXT = 400
 
@@ -92,7 +93,7 @@ def _paragraph(text: str, font: Font, fonts: FontBook) -> Paragraph:
     two_way, right_to_left = _directions(text)
     if two_way:
         runs = _in_one_font(text, runs)
-    offsets = array("d", accumulate((advance for run in runs for advance in _advances(text, run)), initial=0))
+    offsets = array("d", accumulate(chain.from_iterable(_advances(text, run) for run in runs), initial=0))
     return Paragraph(text, offsets, _words(text), runs, two_way, right_to_left)
 
 
@@ -125,7 +126,7 @@ def _in_one_font(text: str, runs: tuple[Run, ...]) -> tuple[Run, ...]:
 def _runs(text: str, font: Font, fonts: FontBook) -> Iterator[Run]:
     if not text:
         return
-    if text.isascii() and all(map(font.face.covers, set(text))):
+    if font.ascii.issuperset(text):
         yield Run(0, len(text), font)
         return
     start, script = 0, ""
