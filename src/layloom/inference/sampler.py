@@ -165,9 +165,9 @@ def _allowed(scene: Scene, who: Ints, layout: Floats, placed: Flags, bins: int) 
     high[..., :2] = np.minimum(high[..., :2], (high[..., 2:] - np.fmax(given[..., 4:], step)).clip(min=0))
     known = ~np.isnan(given[..., :4])
     low[known] = high[known] = given[..., :4][known].clip(0, 1)
-    grid = np.linspace(0, 1, bins, dtype=np.float32)
+    grid = np.arange(bins, dtype=np.float32) * step
     outside = (grid < low[..., None] - step / 2) | (grid > high[..., None] + step / 2)
-    return outside.reshape(-1, 4, bins) * np.float32(_OUT_OF_BOUNDS)
+    return outside.reshape(-1, 4, bins).astype(np.float32) * _OUT_OF_BOUNDS
 
 
 def _with_given(edges: Floats, given: Floats, bins: int) -> Floats:

@@ -167,6 +167,8 @@ def _placed(element: Element, seen: Rect) -> Element:
 
 def stacked(page: Page, task: Task) -> Page:
     """New elements of which nothing was said trade places in the list: artwork from large to small, then the words."""
+    if all(element.type is not None for element in task.page.elements):
+        return page
     named = {name for relation in task.page.stated for name in (relation.a, relation.b)}
     named |= {element.parent for element in task.page.elements if element.parent}
     slots = [i for i, e in enumerate(task.page.elements) if e == Element(id=e.id, type=None) and e.id not in named]

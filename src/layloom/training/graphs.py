@@ -27,11 +27,8 @@ class NetworkGraph(nn.Module):
     def forward(
         self, tokens: Tensor, relations: Tensor | None = None, asked: Tensor | None = None
     ) -> tuple[Tensor, ...]:
-        network, encoder = self.network, self.network.encoder
-        state = nn.functional.embedding(
-            tokens.permute(2, 1, 0).long() + encoder.offsets[:, None, None], encoder.table()
-        )
-        state = state.sum(0)
+        network = self.network
+        state = network.encoder(tokens.transpose(0, 1), {})
         if relations is not None:
             relations = channels(relations)
             state = state + network.relation_counts(summary(relations)).transpose(0, 1)
