@@ -119,3 +119,15 @@ def test_commands_that_only_read_measure_text_in_the_fonts_given(run, command):
     texts = '<text id="a" y="40" font-family="Brand">Wide letters</text><text id="b" x="92" y="90">Next</text>'
     Path("a.svg").write_text(f'<svg width="300" height="200">{texts}</svg>')
     assert run(f"{command} a.svg --fonts fonts").stdout != run(f"{command} a.svg").stdout
+
+
+def test_filling_a_finished_design_says_how_to_open_it(run):
+    assert "nothing is open" in run(f"fill {FESTIVAL} -o same.svg").stderr
+    assert "nothing is open" not in run(f"fill {FESTIVAL} -o new.svg --mask color").stderr
+
+
+@pytest.mark.parametrize("ink", ["white", "black"])
+def test_words_on_a_clear_canvas_can_be_read_on_their_slide(run, ink):
+    Path("a.svg").write_text(f'<svg width="400" height="200"><text x="20" y="99" fill="{ink}">Night</text></svg>')
+    run("convert a.svg -o a.pptx")
+    assert run("check a.pptx").stdout == "no findings\n"

@@ -61,7 +61,8 @@ def fill(
             model=model,
             fonts=fonts or (),
         )
-        Delivery(source, output, page, fonts or [], n, report="json" if as_json else "findings").run(job)
+        idle = "" if mask or as_json else "nothing is open, so nothing changed; open some fields, as with --mask layout"
+        Delivery(source, output, page, fonts or [], n, "json" if as_json else "findings", if_unchanged=idle).run(job)
 
 
 def tidy(

@@ -51,6 +51,7 @@ class Delivery:
     alternatives: int | None = None  # With a number, `output` is a folder.
     report: Literal["nothing", "findings", "changes", "json"] = "nothing"
     wireframe: bool = False
+    if_unchanged: str = ""  # A note for a file that comes back as it was.
     _sheet: dict[object, list[Tile]] = field(default_factory=dict)
     _told: set[str] = field(default_factory=set)
 
@@ -105,6 +106,8 @@ class Delivery:
         for order, results in zip(orders, done, strict=True):
             self._save(order, results)
             self._tell(order, design, results, numbers)
+            if self.if_unchanged and not api.changes(design, results[0]):
+                self._note([self.if_unchanged])
         return 0
 
     def _run_lines(self, order: _Order) -> int:

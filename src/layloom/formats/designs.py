@@ -64,6 +64,8 @@ def save(design: Design, path: Path, fonts: FontBook, *, wireframe: bool = False
             data = import_module(_PATCHED[suffix]).patch(design, fonts)
             _carry(design.assets.linked, design.assets, path)
         elif suffix == ".pptx":
+            if design.assets.artwork is not None:
+                design = import_module(_PATCHED[".svg"]).grounded(design)
             data = import_module(_PATCHED[suffix]).create(design, fonts)
         elif suffix == ".pdf":
             from layloom.formats.pdf import to_pdf

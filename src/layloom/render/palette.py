@@ -8,6 +8,7 @@ INK = parse_color("#1c2033")
 ACCENT = parse_color("#4f46e5")
 TINT = parse_color("#e6e7fd")
 PANEL = parse_color("#eceef5")
+DARK_GROUND = "#596074"  # Under pale artwork that has no background of its own.
 _SCREEN = parse_color("#f6f7fb")
 # A shape with no colour may be an outline or a sticker, so it is drawn as a wash that hides nothing.
 _WASH = Color(0.5, 0.53, 0.6, 0.22)

@@ -10,13 +10,12 @@ from layloom.render.drawing import MAX_SIDE, pixel_size, to_png
 from layloom.render.lettering import Typesetter
 from layloom.render.markup import faded, inset, rect, tag
 from layloom.render.overlays import Mark
-from layloom.render.palette import INK
+from layloom.render.palette import DARK_GROUND, INK
 from layloom.render.raster import rasterise
 from layloom.typography import FontBook, font_book
 
 MAX_TILES = 1024
 _PAPER = parse_color("#e9ebf1")
-_CLEAR = "#596074"  # Under pale artwork that has no background of its own.
 _GAP, _CAPTION = 0.06, 0.034  # Shares of a tile's longest side.
 _PREVIEW_SIDE, _PREVIEW_PAGES = 640, 12
 
@@ -69,7 +68,9 @@ def contact_sheet(
     for tile, place in zip(tiles, places, strict=True):
         picture = to_png(tile.page, tile.assets, fonts, wireframe=wireframe, marks=tile.marks, longest_side=side)
         pixels = Image.open(io.BytesIO(picture)).convert("RGBA")
-        sheet.paste(Image.alpha_composite(Image.new("RGBA", pixels.size, _CLEAR), pixels), (int(place.x), int(place.y)))
+        sheet.paste(
+            Image.alpha_composite(Image.new("RGBA", pixels.size, DARK_GROUND), pixels), (int(place.x), int(place.y))
+        )
     stream = io.BytesIO()
     sheet.save(stream, "PNG")
     return stream.getvalue()
