@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from layloom.assist.clearings import clearing
+from layloom.assist.parting import parted
 from layloom.assist.ranking import faults
 from layloom.assist.textboxes import settings, widened
 from layloom.checks import Finding, check_page
@@ -13,6 +14,7 @@ from layloom.constraints import Rules, place, solve
 from layloom.constraints.meaning import with_canvas
 from layloom.document import ConflictError, Element, Page, SolverTimeoutError
 from layloom.proposers import Task
+from layloom.proposers.tiling import MANY
 from layloom.render.scene import Scene
 from layloom.typography import FontBook
 
@@ -42,6 +44,11 @@ class Mender:
     def mended(self, page: Page) -> tuple[Page, list[Finding]]:
         """The page and the findings that are left. A change is kept only if the page is then better."""
         findings = self._findings(page)
+        meant = self.sure if self.is_own or len(self.sure) < MANY else ()  # More were tiled, not designed.
+        if (changed := parted(page, self.task, self.rules, meant)) is not page:
+            left = self._findings(changed)
+            if faults(changed, left, self.task) <= faults(page, findings, self.task):
+                page, findings = changed, left
         if page.effective_domain not in ("graphic", "slide"):
             return page, findings
         steps: list[tuple[Callable[[Page, Sequence[Finding]], Page], set[str]]] = [

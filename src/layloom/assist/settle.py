@@ -7,7 +7,7 @@ import numpy as np
 
 from layloom.assist.guides import Guides, find_guides
 from layloom.assist.repeats import repeat_wishes
-from layloom.assist.spacing import Spacing, find_spacing, is_set, least_sizes, text_aims, text_sizes
+from layloom.assist.spacing import Spacing, control_sizes, find_spacing, is_set, least_sizes, text_aims, text_sizes
 from layloom.constraints import Rules, place, solve, wishes_for
 from layloom.constraints.meaning import with_canvas
 from layloom.constraints.rows import NO_ROWS, Rows, at_most, join
@@ -50,7 +50,7 @@ def settle(
         return place(draft, rules, solve(rules, rules.honour(with_canvas(draft))))
     loose = rules.decided & [name not in sure for name in (*draft.ids, None)]
     shapes = aspect_rows(aspects, rules)
-    least = least_sizes(draft, rules)
+    least = join([least_sizes(draft, rules), control_sizes(draft, rules)])
     layout = _shaped(rules.honour(with_canvas(draft)), shapes, rules)
 
     # Alignments and collisions mean something only once the boxes are on the right sides of each other.
@@ -96,8 +96,12 @@ def _breathing_room(draft: Page, spacing: Spacing, rules: Rules) -> Rows:
     first, second = spacing.before // 4, spacing.after // 4
     side, shares = rules.scale.min(), np.tile(rules.scale.min() / rules.scale, 2)
     if draft.effective_domain == "ui":
+        is_stacked = (spacing.before % 4 == 3) & (spacing.after % 4 == 1)
         is_control = np.array([element.kind in LABEL_KINDS for element in draft.elements])
-        room, rim = _CONTROL_GAP * (is_control[first] & is_control[second]), NO_ROWS
+        is_words = np.array([element.kind in ("text", "title") and bool(element.text) for element in draft.elements])
+        is_solid = is_control | [element.kind == "image" for element in draft.elements]
+        is_caption = ((is_words[first] & is_solid[second]) | (is_solid[first] & is_words[second])) & is_stacked
+        room, rim = _CONTROL_GAP * ((is_control[first] & is_control[second]) | is_caption), NO_ROWS
     elif draft.effective_domain == "document":
         return NO_ROWS
     else:

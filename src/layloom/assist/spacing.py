@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from layloom.constraints import Rules
 from layloom.constraints.meaning import Ints
-from layloom.constraints.rows import Rows, at_least_long, at_most
+from layloom.constraints.rows import NO_ROWS, Rows, at_least_long, at_most
 from layloom.document import Element, Page
 from layloom.document.geometry import Floats, area
 from layloom.proposers.layering import cards
@@ -18,9 +18,10 @@ from layloom.typography.wrapping import LABEL_KINDS
 # The price of each wish, against 2 for moving a box. Of two that compete, the dearer wins.
 _LAYERING_COST = 25.0
 _LEAST_SIZE_COST = 400.0
+_CONTROL_COST = 18.0
 _TEXT_FIT_COST = 50.0
 _LEGIBILITY_COST = 80.0
-_RIM = 0.045  # Of the canvas's shorter side.
+_RIM, _CONTROL_HEIGHT = 0.045, 0.1  # Of the canvas's shorter side.
 SHORT_LINE = 11  # Ems. A paragraph any narrower is a few words to the line.
 
 
@@ -124,6 +125,18 @@ def least_sizes(draft: Page, rules: Rules) -> Rows:
     return at_least_long(
         4 * boxes + axis, np.ceil(least / rules.unit) * rules.unit / rules.scale[axis], _LEAST_SIZE_COST
     )
+
+
+def control_sizes(draft: Page, rules: Rules) -> Rows:
+    """A field or a button keeps a height to tap and type in, and its neighbours move instead."""
+    if draft.effective_domain != "ui":
+        return NO_ROWS
+    kinds = np.array([element.kind for element in draft.elements])
+    heights = np.array([element.rect.height for element in draft.elements])
+    heights[kinds == "input"] = heights[kinds == "input"].max(initial=0)  # The fields of a form are alike.
+    (boxes,) = np.nonzero(np.isin(kinds, list(LABEL_KINDS)) & ~rules.given[:-1, 3])
+    least = np.minimum(heights[boxes], _CONTROL_HEIGHT * rules.scale.min())
+    return at_least_long(4 * boxes + 1, np.floor(least / rules.unit) * rules.unit / rules.scale[1], _CONTROL_COST)
 
 
 def text_sizes(page: Page, fonts: FontBook, widths: Sequence[float]) -> Floats:

@@ -1,5 +1,7 @@
 """Which elements may lie on which."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from layloom.document import Page, Relation
@@ -55,31 +57,57 @@ def layering(page: Page, task: Task) -> tuple[Flags, Flags]:
         free = ~is_text & [not e.keep_aspect for e in page.elements]
         if page.effective_domain == "graphic":
             may_cross |= free[:, None] & free & ((kinds == "shape")[:, None] | (kinds == "shape"))
-    # Where parents are given, one branch of the family is not put inside another.
-    parents = {element.parent for element in page.elements}
-    is_open = np.array([not element.is_placed for element in task.page.elements])
-    is_parent = is_open & [element.id in parents for element in page.elements]
-    may_hold &= ~(is_parent[:, None] & (is_parent | (is_open & [bool(element.parent) for element in page.elements])))
+    # What is said to hold things is a container. It neither crosses another branch nor lies in one, or takes one in.
     contains, apart = task.planes[CONTAINS], task.apart
+    is_open = np.array([not element.is_placed for element in task.page.elements])
+    is_parent, is_child = is_open & contains.any(1), is_open & contains.any(0)
+    may_hold &= ~(is_parent[:, None] & (is_parent | is_child))
+    may_cross &= ~(is_parent[:, None] & is_parent)
     return (may_hold & ~apart) | contains, may_cross & ~apart & ~contains & ~contains.T
+
+
+class _Tangle(NamedTuple):
+    edges: Floats
+    inside: Floats  # [outer, inner]: the share of the second that is in the first.
+    pairs: Flags  # Those that may not cross and can move, the larger first.
+    may_hold: Flags
+
+    @property
+    def entering(self) -> Flags:
+        return self.pairs & self.may_hold & (self.inside > _MOSTLY)
+
+    def parting(self, least: float) -> Flags:
+        return self.pairs & (self.inside > least) & ~self.entering
+
+
+def _tangle(draft: Page, task: Task) -> _Tangle:
+    may_hold, may_cross = layering(draft, task)
+    decided = np.array([not element.is_placed for element in task.page.elements])
+    edges = draft.edges()
+    # A fixed rule has no area, yet words must not run across it.
+    edges = edges + np.tile((edges[:, 2:] - edges[:, :2] < _HAIR) & ~decided[:, None], 2) * [0, 0, _HAIR, _HAIR]
+    areas = np.maximum(area(edges), 1e-12)
+    rank = np.argsort(np.argsort(-areas, kind="stable"))
+    upright = np.array([not element.is_turned for element in draft.elements])
+    pairs = (rank[:, None] < rank) & (decided[:, None] | decided) & upright[:, None] & upright & ~may_cross
+    return _Tangle(edges, intersection(edges[:, None], edges) / areas, pairs, may_hold)
+
+
+def collisions(page: Page, task: Task, least: float = _TOUCHING) -> list[tuple[str, str]]:
+    """The siblings that overlap, by over `least` of the smaller, and may not. What they hold comes apart with them."""
+    if len(page.elements) < 2:
+        return []
+    ids, holders = page.ids, task.planes[CONTAINS].T
+    pairs = np.argwhere(_tangle(page, task).parting(least)).tolist()
+    return [(ids[a], ids[b]) for a, b in pairs if (holders[a] == holders[b]).all()]
 
 
 def untangling(draft: Page, task: Task) -> tuple[Relation, ...]:
     """For each collision that is left in a draft, the relation that would end it: go inside, or go to one side."""
     if len(draft.elements) < 2:
         return ()
-    may_hold, may_cross = layering(draft, task)
-    decided = np.array([not element.is_placed for element in task.page.elements])
-    edges, ids = draft.edges(), draft.ids
-    # A fixed rule has no area, yet words must not run across it.
-    edges = edges + np.tile((edges[:, 2:] - edges[:, :2] < _HAIR) & ~decided[:, None], 2) * [0, 0, _HAIR, _HAIR]
-    areas = np.maximum(area(edges), 1e-12)
-    inside = intersection(edges[:, None], edges) / areas  # [outer, inner]
-    rank = np.argsort(np.argsort(-areas, kind="stable"))
-    upright = np.array([not element.is_turned for element in draft.elements])
-    pairs = (rank[:, None] < rank) & (decided[:, None] | decided) & upright[:, None] & upright & ~may_cross
-    entering = pairs & may_hold & (inside > _MOSTLY)
-    parting = pairs & (inside > _TOUCHING) & ~entering
+    edges, inside, pairs, may_hold = tangle = _tangle(draft, task)
+    entering, parting, ids = tangle.entering, tangle.parting(_TOUCHING), draft.ids
     # Items of a kind that push each other keep their places among the rest, and do not leap over them.
     kinds = np.array([element.kind for element in draft.elements])
     kin = kinds[:, None] == kinds

@@ -21,9 +21,12 @@ from layloom.fields import pairs
 from layloom.fields.schema import Flags
 from layloom.proposers import Draft, Proposer, Task
 from layloom.proposers.flexdm import FlexDMProposer
+from layloom.proposers.layering import collisions
 from layloom.proposers.tiles import Scale, Size, Tile, Tiler
 
-CROWD = 64  # Open boxes, up to which the model is asked.
+_CROWD = 64  # Open boxes, up to which the model is asked.
+MANY = 30  # From so many, its drafts are dropped if they are a pile:
+_COVERED, _PILED = 0.5, 0.3  # pairs of containers share this much of the smaller, and there are so many for each.
 _DEEPEST = 60  # Of nesting, and of rows within columns.
 _PINNED = 0.1  # The share of boxes that may be tied to a spot, which tiles take no notice of.
 _CELLS = 32  # Along each side, in the search for free room.
@@ -46,8 +49,10 @@ class Tiling(FlexDMProposer):
 
     def arrange(self, task: Task, count: int, rng: np.random.Generator) -> list[Draft]:
         page = task.page
-        if sum(not element.is_placed for element in page.elements) <= CROWD or not (plan := _Plan(task)).is_free:
-            return super().arrange(task, count, rng)
+        crowd = sum(not element.is_placed for element in page.elements)
+        modelled = super().arrange(task, count, rng) if crowd <= _CROWD else []
+        if (modelled and (crowd < MANY or not _is_pile(modelled, task))) or not (plan := _Plan(task)).is_free:
+            return modelled or super().arrange(task, count, rng)
         if any(element.type is None for element in page.elements):
             typed = zip(super().arrange(task, 1, rng)[0].page.elements, page.elements, strict=True)
             page = page.with_elements(new.replace(box=old.box) for new, old in typed)
@@ -59,7 +64,14 @@ class Tiling(FlexDMProposer):
             tiler = Tiler(partial(_size, page, task, elongation), 1.5 * breadth, self.gap)
             if tiled := plan.tiled(page, tiler, self.margin):
                 drafts.append(Draft(tiled, -rank, sure))
-        return drafts or super().arrange(task, count, rng)
+        return drafts or modelled or super().arrange(task, count, rng)
+
+
+def _is_pile(drafts: Sequence[Draft], task: Task) -> bool:
+    """Whether even the best has its containers on top of each other."""
+    holders = {name for name, holds in zip(task.page.ids, task.planes[pairs.CONTAINS], strict=True) if holds.any()}
+    best = max(drafts, key=lambda draft: draft.score)
+    return sum(map(holders.issuperset, collisions(best.page, task, _COVERED))) > _PILED * len(holders)
 
 
 def with_tiling(proposer: Proposer, margin: float, gap: float) -> Proposer:
@@ -88,9 +100,14 @@ class _Plan:
         within = (holds | np.eye(len(holds), dtype=bool)).astype(np.float32)
         down, across = (within @ planes[side].astype(np.float32) @ within.T > 0 for side in range(2))
         places = np.argsort(self._order)
-        unrelated = ~(down | down.T | across | across.T) & (places[:, None] < places)
-        self._down = (down & ~down.T) | (unrelated & planes[_IN_COLUMN].any(0))
-        self._across = (across & ~across.T) | (unrelated & planes[_IN_ROW].any(0))
+        listed = places[:, None] < places
+        unrelated = ~(down | down.T | across | across.T) & listed
+        # Two that each hold something above part of the other can only stand side by side, and the reverse.
+        abreast, stacked = (
+            one & one.T & ~(other | other.T) & listed for one, other in ((down, across), (across, down))
+        )
+        self._down = (down & ~down.T) | stacked | (unrelated & planes[_IN_COLUMN].any(0))
+        self._across = (across & ~across.T) | abreast | (unrelated & planes[_IN_ROW].any(0))
 
     def tiled(self, page: Page, tiler: Tiler, margin: float) -> Page | None:
         """None if the boxes that are given leave too little room in one piece."""
