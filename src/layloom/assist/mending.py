@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
 from layloom.assist.clearings import clearing
+from layloom.assist.grounds import regroundings
 from layloom.assist.parting import parted
 from layloom.assist.ranking import faults
 from layloom.assist.textboxes import settings, widened
@@ -24,6 +26,7 @@ _LINES = {
 }
 _MOST = 12  # Findings of one kind. A page with more is past small changes.
 _MOST_STUCK = 2  # Texts for which no place was found. There will hardly be one for the rest.
+_MOST_TRIES = 10  # Changes to the artwork, each of which costs a check.
 _ANYWHERE, _NEARBY = 2.0, 0.15  # As shares of the canvas.
 _UNREADABLE, _FEW = 0.65, 4  # A finding's severity, and a number of findings.
 
@@ -54,6 +57,7 @@ class Mender:
         steps: list[tuple[Callable[[Page, Sequence[Finding]], Page], set[str]]] = [
             (self._with_room, {"overflow"}),
             (self._cleared, {"overlap", "off_canvas", "contrast"}),
+            (self._regrounded, {"overlap", "contrast"}),
             *[(self._lined_up, {"misaligned"})] * 2,  # Joining one line can be a near miss of another.
         ]
         for change, kinds in steps:
@@ -113,6 +117,27 @@ class Mender:
                 return self._shifted(tight, shift)
         return None
 
+    def _regrounded(self, page: Page, findings: Sequence[Finding]) -> Page:
+        def is_free(element: Element) -> bool:
+            is_open = self.rules.page[element.id].box is None and element.id not in self.sure
+            return is_open and not element.keep_aspect and element.id not in self.task.aspects
+
+        def cost(page: Page, findings: Sequence[Finding]) -> float:  # A near miss is mended next.
+            return faults(page, [finding for finding in findings if finding.kind != "misaligned"], self.task)
+
+        now, tries, step = self._findings(page), _MOST_TRIES, self.rules.unit
+        for finding in findings:
+            if not _is_among(finding, now):
+                continue
+            for change in islice(regroundings(Scene(page, self.fonts, self.task.assets), finding, is_free), tries):
+                tries -= 1
+                changed = _with(page, *(e.replace(box=tuple(round(v / step) * step for v in e.rect)) for e in change))
+                left = self._findings(changed)
+                if not _is_among(finding, left) and cost(changed, left) < cost(page, now):
+                    page, now = changed, left
+                    break
+        return page
+
     def _reach(self, finding: Finding, count: int) -> float:
         """How far words may go from where a designer put them. Many that cannot be read are more likely misread art."""
         if finding.kind == "contrast" and not self.is_own:
@@ -135,6 +160,10 @@ class Mender:
         corner = zip(element.rect[:2], shift.tolist(), self.rules.page[element.id].parts[:2], strict=True)
         moved = [round(at + by, 6) if by and given is None else at for at, by, given in corner]
         return element.replace(box=(*moved, *element.rect[2:]))
+
+
+def _is_among(finding: Finding, others: Sequence[Finding]) -> bool:
+    return any(other.kind == finding.kind and other.elements == finding.elements for other in others)
 
 
 def _load(page: Page, name: str) -> list[Element]:
