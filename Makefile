@@ -17,8 +17,9 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# A process of one thread for each core. A file's tests stay together, as they share servers and trained models.
 pytest: .venv/dev
-	OMP_NUM_THREADS=1 $(BIN)/pytest
+	OMP_NUM_THREADS=1 LAYLOOM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 bench: .venv/dev
 	$(BIN)/python benchmarks/speed.py $(DATA)

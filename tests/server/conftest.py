@@ -14,7 +14,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 FESTIVAL = Path(__file__).parents[2] / "examples" / "festival.svg"
-PATIENCE = 20_000  # Milliseconds. Nothing here is timed; this only ends a test that hangs.
+PATIENCE = 60_000  # Milliseconds. Nothing here is timed; this only ends a test that hangs.
 
 
 class Answer(NamedTuple):
