@@ -58,6 +58,6 @@ def test_the_box_graph_draws_the_boxes_of_the_head(network):
 def test_a_model_of_any_age_can_be_asked_about_some_elements(folder, menus):
     model = load_model(folder)
     tokens, relations = requests(model.schema, menus)
-    for some, whole in zip(model.run(tokens, relations, ASKED), model.run(tokens, relations), strict=True):
+    for some, whole in zip(model.ask(tokens, relations, ASKED), model.run(tokens, relations), strict=True):
         expected = np.take_along_axis(whole, ASKED[..., None], 1)
         assert some.shape == expected.shape and np.corrcoef(some.ravel(), expected.ravel())[0, 1] > 0.999

@@ -25,20 +25,19 @@ class Model:
         self.config = read_config(folder)
         self.schema = self.config.schema
 
-    def run(
-        self, tokens: Tokens, relations: Flags | None = None, asked: Ints | None = None, **vectors: Floats
-    ) -> list[Floats]:
-        """tokens [pages, elements, columns] and the relations that they share -> what `FlexDM.forward` returns.
+    def run(self, tokens: Tokens, relations: Flags | None = None, **vectors: Floats) -> list[Floats]:
+        """tokens [pages, elements, columns] and the relations that they share -> what `FlexDM.forward` returns."""
+        if relations is not None:
+            return self.ask(tokens, relations, np.tile(np.arange(tokens.shape[1]), (len(tokens), 1)))
+        outputs: list[Floats] = self._network.run(None, {"tokens": tokens, **vectors})
+        return outputs
 
-        With `asked` [pages, m], it answers only for those elements, which is quicker.
-        """
-        inputs = {"tokens": tokens} if relations is None else {"tokens": tokens, "relations": relations[None]}
+    def ask(self, tokens: Tokens, relations: Flags, who: Ints) -> list[Floats]:
+        """As `run`, but only for the elements `who` [pages, m], which is quicker."""
+        inputs = {"tokens": tokens, "relations": relations[None]}
         if self._can_be_asked:
-            inputs["asked"] = np.tile(np.arange(tokens.shape[1]), (len(tokens), 1)) if asked is None else asked
-        outputs: list[Floats] = self._network.run(None, inputs | vectors)
-        if asked is None or self._can_be_asked:
-            return outputs
-        return [output[np.arange(len(asked))[:, None], asked] for output in outputs]
+            return self._network.run(None, {**inputs, "asked": who})
+        return [output[np.arange(len(who))[:, None], who] for output in self._network.run(None, inputs)]
 
     def draw_boxes(self, context: Floats, luck: Floats, allowed: Floats, temperature: float) -> Ints:
         """See `BoxHead.forward`."""

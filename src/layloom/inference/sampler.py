@@ -61,7 +61,7 @@ class _Placing:
         # Drafts of the same types start alike, so one look serves them all.
         distinct = np.arange(len(tokens) if (tokens != tokens[0]).any() else 1)
         everyone = np.tile(self.waiting, (len(distinct), 1))
-        self.context = model.run(tokens[distinct], scene.relations, everyone)[1]
+        self.context = model.ask(tokens[distinct], scene.relations, everyone)[1]
         self.first_look = self._draw(distinct, self.context, everyone, sampling.first_draws, 1.0)
         in_order = _is_in_order(scene, self.waiting, self.first_look[0])
         self.like = scene.like | scene.peers if in_order else scene.like
@@ -74,7 +74,7 @@ class _Placing:
         for turn, who in enumerate(np.split(queue, _cuts(queue.shape[1], sampling.passes), axis=1)):
             slots = np.searchsorted(self.waiting, who)
             if turn:
-                context = self.model.run(self.tokens[drafts], scene.relations, who)[1]
+                context = self.model.ask(self.tokens[drafts], scene.relations, who)[1]
             else:
                 context = self.context[looks[:, None], slots]
             ventures = leader is not None and turn < _BOLD_PASSES

@@ -1,5 +1,7 @@
 """The networks, rearranged for ONNX Runtime: the same sums, with few copies and little that goes unread."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 
@@ -7,6 +9,7 @@ from layloom.models.flexdm import FlexDM
 from layloom.models.flexdm.boxes import BoxHead, EdgeScores
 from layloom.models.flexdm.network import _BIAS_GAIN, Block
 from layloom.models.flexdm.relations import channels, summary
+from layloom.models.flexdm.tables import Scores
 
 _NEVER = -1e4
 
@@ -20,8 +23,9 @@ class NetworkGraph(nn.Module):
     def __init__(self, network: FlexDM) -> None:
         super().__init__()
         self.network = network
-        self.attentions = nn.ModuleList(map(_Attention, network.blocks))
-        heads = [(head.table(), head.bias) for head in network.heads]
+        self.blocks = cast("list[Block]", list(network.blocks))
+        self.attentions = nn.ModuleList(map(_Attention, self.blocks))
+        heads = [(head.table(), head.bias) for head in cast("list[Scores]", network.heads)]
         self.heads = _linear(*map(torch.cat, zip(*heads, strict=True)))
 
     def forward(
@@ -33,9 +37,9 @@ class NetworkGraph(nn.Module):
             relations = channels(relations)
             state = state + network.relation_counts(summary(relations)).transpose(0, 1)
             relations = relations.permute(0, 3, 1, 2)
-        for block, attention in zip(network.blocks, self.attentions, strict=True):
+        for block, attention in zip(self.blocks, self.attentions, strict=True):
             attended = attention(block.norms[0](state), relations)
-            if block is network.blocks[-1]:  # From here on, no element looks at another.
+            if block is self.blocks[-1]:  # From here on, no element looks at another.
                 state, attended = _by_page(state, asked), _by_page(attended, asked)
             state = block.feed(state + block.attended(attended))
         if relations is None:
@@ -74,7 +78,7 @@ class BoxGraph(nn.Module):
 
     def __init__(self, head: BoxHead) -> None:
         super().__init__()
-        self.edges = nn.ModuleList(map(_Edge, head.edges))
+        self.edges = nn.ModuleList(map(_Edge, cast("list[EdgeScores]", head.edges)))
 
     def forward(self, context: Tensor, luck: Tensor, allowed: Tensor, sharpness: Tensor) -> Tensor:
         drawn: list[Tensor] = []
@@ -118,6 +122,6 @@ class _Edge(nn.Module):
 
 
 def _linear(weight: Tensor, bias: Tensor) -> nn.Linear:
-    layer = nn.Linear(*weight.shape[::-1], device="meta")
+    layer = nn.Linear(weight.shape[1], weight.shape[0], device="meta")
     layer.weight, layer.bias = nn.Parameter(weight.detach().clone()), nn.Parameter(bias.detach().clone())
     return layer
