@@ -20,6 +20,7 @@ from layloom.document.geometry import iou
 
 FAULTS = ("overflow", "overlap", "off_canvas")
 _FAULT_COST, _CONTRAST_COST, _RELATION_COST = 10.0, 0.4, 0.15
+_SHORT_COST = 0.9 * _FAULT_COST
 _ALIKE = (0.6, 0.85, 0.98)  # The likeness between alternatives that is hoped for, put up with, and a last resort.
 _BOLD = 0.3  # The more that the shape changes, the more room a new arrangement has for larger type.
 _MOST_PARTS = 400  # A page with more is a drawing, and is only scaled or spread.
@@ -37,7 +38,10 @@ def resize_page(brief: Brief, count: int, title_sizes: Mapping[str, float]) -> l
     finished: list[tuple[float, Page]] = []
     failure: LayloomError | None = None
     known: set[tuple[str, frozenset[str]]] | None = None
-    for draft in sorted(drafts(brief, title_sizes), key=lambda draft: -draft.score):
+    ranked = sorted(drafts(brief, title_sizes), key=lambda draft: -draft.score)
+    # A photo that grows to the new edge can run under words. If all else has faults too, it is left short.
+    short = Draft("fit", brief.backdrops | scaled_to_fit(brief, bleeding=False), {}, ranked[0].score - _SHORT_COST)
+    for draft in sorted([*ranked, short], key=lambda draft: -draft.score):
         if count == 1 and finished and draft.score <= max(merit for merit, _ in finished):  # Findings only lower it.
             break
         try:

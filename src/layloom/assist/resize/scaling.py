@@ -15,8 +15,8 @@ _STEP = 0.97
 _MARGIN = 0.05  # Of the new shorter side.
 
 
-def scaled_to_fit(brief: Brief) -> Placement:
-    """One scale for all. Backgrounds fill the canvas, and so does a panel or photo on each side that it bled from."""
+def scaled_to_fit(brief: Brief, *, bleeding: bool = True) -> Placement:
+    """One scale for all. If `bleeding`, a panel or photo reaches the new edge on each side that it bled from."""
     change, parts = brief.change, [*brief.furniture, *brief.content]
     inner = [part.seen for part in parts if not (part.stretches and any(part.bleeds))]
     bounds = clipped(bounds_of(inner), change.old) if inner else change.old
@@ -28,7 +28,7 @@ def scaled_to_fit(brief: Brief) -> Placement:
         corner.append(max(start, brief.room[axis] - bounds[axis] * scale))
     placement = {part: part.scaled(scale, change.old, *corner) for part in parts}
     for part in parts:
-        if part.stretches and any(part.bleeds):
+        if bleeding and part.stretches and any(part.bleeds):
             edges = zip(placement[part].box.rotated(part.rotation).edges, change.new.rect.edges, strict=True)
             reached = (
                 (min, max)[side // 2](own, edge) if part.bleeds[side] else own for side, (own, edge) in enumerate(edges)
