@@ -51,6 +51,34 @@ def test_a_finding_on_a_decided_box_is_mended_and_given_boxes_stay(kind, element
     assert all(result[e.id] == e for e in page.elements if e.id != "moving")
 
 
+PAPER = {"id": "paper", "type": "background", "box": [0, 0, 1000, 800]}
+
+
+@pytest.mark.parametrize(
+    ("paper", "shape"),
+    [
+        ("#123", {"box": [0, 0, 1000, 800], "color": "#fcc"}),  # It is cut back.
+        ("#fff", {"box": [900, 700, 60, 60], "color": "#123"}),  # It becomes their label.
+    ],
+)
+def test_a_decided_shape_gives_words_a_ground_and_a_given_one_stays(paper, shape):
+    page = poster(PAPER | {"color": paper}, PANEL | shape, words("label", [100, 100, 300, 48], "#fff"))
+    task = opened(page, "panel")
+    result, left = Mender(task, Rules(task.page), font_book()).mended(page)
+    assert not left and not layloom.check(result) and result["label"] == page["label"]
+    assert Mender(opened(page), Rules(page), font_book()).mended(page)[0] == page
+
+
+@pytest.mark.parametrize(("width", "is_cut"), [(500, True), (200, False)])
+def test_a_designers_picture_is_cut_back_from_words_only_a_little(width, is_cut):
+    photo = {"id": "photo", "type": "image", "box": [500 - width, 0, width, 800]}
+    page = poster(photo, words("label", [435, 300, 300, 48], size=24))
+    assert [finding.kind for finding in layloom.check(page)] == ["overlap"]
+    task = opened(page, "photo")
+    result, left = Mender(task, Rules(task.page), font_book(), frozenset({"photo"}), is_own=True).mended(page)
+    assert (not left, result != page) == (is_cut, is_cut)
+
+
 def test_a_long_text_takes_the_width_beside_it_before_it_grows_down():
     page = poster(PANEL, words("story", [50, 100, 150, 300], text="Stone by stone in one summer. " * 12, size=24))
     story = hug_text(page, opened(page, "story").page, font_book())["story"]

@@ -31,7 +31,10 @@ def regroundings(scene: Scene, finding: Finding, is_free: Callable[[Element], bo
     words = np.array(extent(text).edges)
     met = [layer for layer in free if intersection(scene.edges[layer.index], words) > 0]
     if finding.kind == "overlap":
-        yield from _trimmed(scene, [layer for layer in met if layer in named], words)
+        for layer in (layer for layer in met if layer in named):
+            cut = list(_trimmed(scene, [layer], words))
+            grown = [[_backing(scene, layer, text, grows=True)]] * (layer.index < text.index)
+            yield from sorted(cut + grown, key=lambda change: abs(change[0].rect.area - layer.box.area))
         return
     needed, letters = required_contrast(scene.page, text.element, scene.fonts), scene.letter_color(text)
     below = [layer for layer in free if layer.index < text.index]
@@ -39,7 +42,7 @@ def regroundings(scene: Scene, finding: Finding, is_free: Callable[[Element], bo
     poor = [layer for layer in met if layer in below and layer not in good][-_MOST:]
     yield from _trimmed(scene, poor, words)
     for layer in [layer for layer in good if layer.stated and not layer.picture][: -_MOST - 1 : -1]:
-        yield [_backing(scene, layer, text)]
+        yield [_backing(scene, layer, text, grows=_carries_words(scene, layer))]
 
 
 def _trimmed(scene: Scene, layers: Sequence[Layer], words: Floats) -> Iterator[Change]:
@@ -60,13 +63,16 @@ def _trimmed(scene: Scene, layers: Sequence[Layer], words: Floats) -> Iterator[C
         yield [_at(layer.element, edges) for layer, edges in zip(layers, after, strict=True)]
 
 
-def _backing(scene: Scene, shape: Layer, text: Layer) -> Element:
-    """The shape as a label behind the words, or grown to take them in if it carries others."""
-    padding = _PADDING * (text.lines[0].size if text.lines else 0)
-    edges = np.array(extent(text).edges) + padding * np.array([-1.5, -1, 1.5, 1])
-    own = scene.edges[shape.index]
+def _carries_words(scene: Scene, shape: Layer) -> bool:
     others = [np.array(extent(layer).edges) for layer in scene.layers[shape.index :] if is_reading(layer)]
-    if any(intersection(own, words) > 0.9 * area(words) for words in others):
+    return any(intersection(scene.edges[shape.index], words) > 0.9 * area(words) for words in others)
+
+
+def _backing(scene: Scene, shape: Layer, text: Layer, *, grows: bool) -> Element:
+    """The shape as a label behind the words, or grown to take them in."""
+    padding = _PADDING * (text.lines[0].size if text.lines else 0)
+    edges, own = np.array(extent(text).edges) + padding * np.array([-1.5, -1, 1.5, 1]), scene.edges[shape.index]
+    if grows:
         edges = np.hstack([np.minimum(edges, own)[:2], np.maximum(edges, own)[2:]])
     return _at(shape.element, edges.clip(0, scene.page.canvas[2:] * 2))
 

@@ -1,8 +1,9 @@
 """Last touches to a poster or slide: each finding on a decided box gets the small change that a person would make."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
+from itertools import islice, product
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from layloom.checks import Finding, check_page
 from layloom.constraints import Rules, place, solve
 from layloom.constraints.meaning import with_canvas
 from layloom.document import ConflictError, Element, Page, SolverTimeoutError
+from layloom.document.geometry import iou
 from layloom.proposers import Task
 from layloom.proposers.tiling import MANY
 from layloom.render.scene import Scene
@@ -26,7 +28,8 @@ _LINES = {
 }
 _MOST = 12  # Findings of one kind. A page with more is past small changes.
 _MOST_STUCK = 2  # Texts for which no place was found. There will hardly be one for the rest.
-_MOST_TRIES = 10  # Changes to the artwork, each of which costs a check.
+_MOST_TRIES = 10  # Changes of one kind that are judged one by one, as each costs a check.
+_SLIGHT = 0.7  # An IoU.
 _ANYWHERE, _NEARBY = 2.0, 0.15  # As shares of the canvas.
 _UNREADABLE, _FEW = 0.65, 4  # A finding's severity, and a number of findings.
 
@@ -57,8 +60,9 @@ class Mender:
         steps: list[tuple[Callable[[Page, Sequence[Finding]], Page], set[str]]] = [
             (self._with_room, {"overflow"}),
             (self._cleared, {"overlap", "off_canvas", "contrast"}),
-            (self._regrounded, {"overlap", "contrast"}),
-            *[(self._lined_up, {"misaligned"})] * 2,  # Joining one line can be a near miss of another.
+            (self._regrounded, {"overlap"} if self.is_own else {"overlap", "contrast"}),
+            (self._lined_up, {"misaligned"}),
+            (partial(self._one_by_one, changes=self._linings), {"misaligned"}),  # One line may be near another.
         ]
         for change, kinds in steps:
             own = [finding for finding in findings if finding.kind in kinds]
@@ -119,21 +123,30 @@ class Mender:
 
     def _regrounded(self, page: Page, findings: Sequence[Finding]) -> Page:
         def is_free(element: Element) -> bool:
-            is_open = self.rules.page[element.id].box is None and element.id not in self.sure
-            return is_open and not element.keep_aspect and element.id not in self.task.aspects
+            return self.rules.page[element.id].box is None and not element.keep_aspect and element.drawn.form == "box"
 
-        def cost(page: Page, findings: Sequence[Finding]) -> float:  # A near miss is mended next.
-            return faults(page, [finding for finding in findings if finding.kind != "misaligned"], self.task)
+        def is_slight(old: Element, new: Element) -> bool:
+            """A designer's artwork, and a picture's aspect, may change only a little."""
+            is_held = old.id in self.sure or (old.id in self.task.aspects and not self.is_own)
+            return not is_held or bool(iou(np.array(old.rect.edges), np.array(new.rect.edges)) > _SLIGHT)
 
-        now, tries, step = self._findings(page), _MOST_TRIES, self.rules.unit
+        def changes(page: Page, finding: Finding) -> Iterator[Page]:
+            step = self.rules.unit
+            for change in regroundings(Scene(page, self.fonts, self.task.assets), finding, is_free):
+                if all(is_slight(page[new.id], new) for new in change):
+                    yield _with(page, *(e.replace(box=tuple(round(v / step) * step for v in e.rect)) for e in change))
+
+        return self._one_by_one(page, findings, changes)
+
+    def _one_by_one(
+        self, page: Page, findings: Sequence[Finding], changes: Callable[[Page, Finding], Iterator[Page]]
+    ) -> Page:
+        """Each finding gets the first of its changes that ends it and leaves the page better."""
+        now, tries = self._findings(page), _MOST_TRIES
         for finding in findings:
-            if not _is_among(finding, now):
-                continue
-            for change in islice(regroundings(Scene(page, self.fonts, self.task.assets), finding, is_free), tries):
-                tries -= 1
-                changed = _with(page, *(e.replace(box=tuple(round(v / step) * step for v in e.rect)) for e in change))
-                left = self._findings(changed)
-                if not _is_among(finding, left) and cost(changed, left) < cost(page, now):
+            for changed in islice(changes(page, finding), tries) if _is_among(finding, now) else ():
+                left, tries = self._findings(changed), tries - 1
+                if not _is_among(finding, left) and faults(changed, left, self.task) < faults(page, now, self.task):
                     page, now = changed, left
                     break
         return page
@@ -147,14 +160,23 @@ class Mender:
         return 0 if finding.kind == "contrast" else _NEARBY
 
     def _lined_up(self, page: Page, findings: Sequence[Finding]) -> Page:
-        for stray, kind, other in (finding.mend for finding in findings if finding.mend):
-            axis, share = _LINES[kind]
-            for name, to in ((stray, other), (other, stray)):
-                if self.rules.page[name].parts[axis] is None:
-                    start, end = (page[n].rect[axis] + share * page[n].rect[axis + 2] for n in (name, to))
-                    page = _with(page, *(self._shifted(e, np.eye(2)[axis] * (end - start)) for e in _load(page, name)))
-                    break
+        for finding in findings:
+            page = next(self._linings(page, finding), page)
         return page
+
+    def _linings(self, page: Page, finding: Finding) -> Iterator[Page]:
+        """Either of the two joins the other's line: alone, or with all that share its own."""
+        if not finding.mend:
+            return
+        stray, kind, other = finding.mend
+        axis, share = _LINES[kind]
+        lines = {e.id: e.rect[axis] + share * e.rect[axis + 2] for e in page.elements}
+        free = [name for name in lines if self.rules.page[name].parts[axis] is None]
+        for together, (name, to) in product((False, True), ((stray, other), (other, stray))):
+            names = [own for own in free if abs(lines[own] - lines[name]) <= self.rules.unit] if together else [name]
+            if name in free and len(names) > together:
+                shift = np.eye(2)[axis] * (lines[to] - lines[name])
+                yield _with(page, *(self._shifted(e, shift) for own in names for e in _load(page, own)))
 
     def _shifted(self, element: Element, shift: np.ndarray) -> Element:
         corner = zip(element.rect[:2], shift.tolist(), self.rules.page[element.id].parts[:2], strict=True)

@@ -14,7 +14,7 @@ from layloom.proposers import Task
 from layloom.proposers.layering import collisions
 
 _ROUNDS = 5  # Parting two boxes can push one into a third.
-_MOST = 40  # Collisions. More are a pile, which no small change will mend.
+_MOST = 16  # Collisions. More are a pile, which no small change will mend.
 _SECONDS = 0.5  # For one solve. Parting nearly always takes a few steps, or else is hopeless.
 _EXACT, _GUIDE_COST, _TEXT_COST = 0.0005, 4.0, 50.0
 
