@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from lxml import etree
+
 from layloom.document import InputError
 from layloom.formats.pptx.markup import MC, PIXEL, A, Node, P, R, first, is_on, name_of, number
 from layloom.formats.pptx.package import Link, Package
@@ -11,6 +13,7 @@ from layloom.formats.pptx.theme import Theme
 
 SHAPES = ("sp", "pic", "cxnSp", "grpSp", "graphicFrame", "contentPart", "AlternateContent")
 MARGINAL_ROLES = ("dt", "ftr", "sldNum", "hdr")
+_MARKS = etree.ETXPath(f"*/{P}nvPr/{P}ph")  # Compiled, as it is asked many times of each shape.
 _USUAL_SIZE = (9_144_000, 6_858_000)
 _OTHER_FILES = {"document": "a Word document", "workbook": "an Excel workbook"}
 
@@ -170,7 +173,8 @@ def identity(shape: Node) -> Node | None:
 
 
 def placeholder(shape: Node) -> Node | None:
-    return shape.find(f"*/{P}nvPr/{P}ph")
+    marks: list[Node] = _MARKS(shape)
+    return marks[0] if marks else None
 
 
 def role_of(mark: Node | None) -> str:

@@ -12,7 +12,7 @@ from layloom.formats.pptx.looks import parts_of
 from layloom.formats.pptx.markup import FILLS, A, Node, P, add, child, first, name_of
 from layloom.formats.pptx.placement import Spot, around, is_near, place, ratio
 from layloom.formats.pptx.removing import drop_stale_animations
-from layloom.formats.pptx.restyling import Wording, color_of, restyling, wording_of
+from layloom.formats.pptx.restyling import Wording, bodies_of, color_of, restyling, wording_of
 from layloom.formats.pptx.rewording import write_words
 from layloom.formats.pptx.shapes import Item
 from layloom.formats.pptx.text import Styles
@@ -64,9 +64,9 @@ class Editor:
         if is_regridded and new.text and new.rect.area and new.font_size == old.font_size:
             new = self._fitted(old, new)
         change = restyling(self.sheet.theme, before, old, new, 1.0 if old.text else scale_of(old, new))
-        change.write(self.deck, self.styles, self.sheet, node, before)
+        change.write(self.styles, self.sheet, node, before)
         if old.text and new.text is not None and new.text != old.text:
-            bodies = wording_of(self.styles, self.sheet, node).bodies
+            bodies = bodies_of(self.styles, self.sheet, node)
             for own in [bodies] if table is not None else [[body] for body in bodies]:
                 write_words(own, new.text or "")
             drop_stale_animations(self.sheet, main_form(node))
@@ -120,7 +120,7 @@ class Editor:
         body = child(node, f"{P}txBody")
         child(body, f"{A}bodyPr")
         child(body, f"{A}p")
-        write_words(wording_of(self.styles, self.sheet, node).bodies, text)
+        write_words(bodies_of(self.styles, self.sheet, node), text)
         return wording_of(self.styles, self.sheet, node)
 
     def _fitted(self, old: Element, table: Element) -> Element:

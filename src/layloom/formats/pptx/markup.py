@@ -51,7 +51,7 @@ _LARGEST = 1e13  # Past any length that the format allows.
 
 def name_of(node: Node) -> str:
     """Its tag without the namespace. A comment has none."""
-    return node.tag.rpartition("}")[2] if isinstance(node.tag, str) else ""
+    return tag.rpartition("}")[2] if isinstance(tag := node.tag, str) else ""
 
 
 def number(node: Node | None, key: str, default: float = 0.0) -> float:

@@ -16,7 +16,6 @@ from layloom.formats.pptx.markup import Node
 from layloom.formats.pptx.reading import Reader
 from layloom.formats.pptx.removing import keep_slides
 from layloom.formats.pptx.restyling import wording_of
-from layloom.formats.pptx.text import Styles
 from layloom.formats.pptx.writing import Plan, write_sheet
 from layloom.typography import FontBook
 
@@ -46,7 +45,7 @@ def write_pages(deck: Deck, design: Design, fonts: FontBook) -> None:
         set_size(deck, *size)
     for plan in plans:
         with located(plan.sheet.id):
-            write_sheet(plan, Editor(deck, plan.sheet, Styles(deck), design.assets, fonts), stretch)
+            write_sheet(plan, Editor(deck, plan.sheet, reader.styles, design.assets, fonts), stretch)
     keep_slides(deck, [plan.sheet for plan in slides])
     deck.package.drop_unreachable()
 

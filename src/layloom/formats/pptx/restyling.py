@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from layloom.document import Color, Element, parse_color
-from layloom.formats.pptx.deck import Deck, Sheet, forms, placeholder, role_of
+from layloom.formats.pptx.deck import Sheet, forms, placeholder, role_of
 from layloom.formats.pptx.framing import SINGLE, Voice, hex_of, line_height, rows_of, table_cells, voice_of
 from layloom.formats.pptx.markup import CENTIPOINTS, PIXEL, WHOLE, A, Node, P, add, child, name_of, number, put
 from layloom.formats.pptx.text import ALIGNS, CELL_INSETS, INSETS, SPACINGS, Body, Paragraph, Run, Spacing, Styles
@@ -32,11 +32,15 @@ class Wording(NamedTuple):
     levels: list[Paragraph]  # What it passes on, if it is a template's placeholder.
 
 
-def wording_of(styles: Styles, sheet: Sheet, node: Node) -> Wording:
+def bodies_of(styles: Styles, sheet: Sheet, node: Node) -> list[Body]:
     bodies = [body for shape in node.iter(f"{P}sp") if (body := styles.body(sheet, shape))]
     if name_of(node) == "grpSp":  # Each part of an illustration has an empty one.
         bodies = [body for body in bodies if any(paragraph.runs for paragraph in body.paragraphs)]
-    bodies += [body for table in node.iter(f"{A}tbl") for _, body in table_cells(styles, sheet, table)]
+    return bodies + [body for table in node.iter(f"{A}tbl") for _, body in table_cells(styles, sheet, table)]
+
+
+def wording_of(styles: Styles, sheet: Sheet, node: Node) -> Wording:
+    bodies = bodies_of(styles, sheet, node)
     role = "" if sheet.is_slide or not bodies else role_of(placeholder(forms(node)[0]))
     return Wording(bodies, styles.levels(sheet, forms(node)[0], 9 if role == "body" else 1) if role else [])
 
@@ -57,16 +61,15 @@ class Restyling:
     anchor: str | None = None
     heading: bool = False
 
-    def write(self, deck: Deck, styles: Styles, sheet: Sheet, node: Node, before: Wording) -> None:
+    def write(self, styles: Styles, sheet: Sheet, node: Node, before: Wording) -> None:
         if not before.bodies:
             return
         if before.levels:
-            self._write_levels(deck, sheet, forms(node)[0], before.levels)
-            styles = Styles(deck)
+            self._write_levels(styles, sheet, forms(node)[0], before.levels)
         if self.scale != 1:  # PowerPoint would shrink by the old amount until the text is next edited.
             for fit in node.iter(f"{A}normAutofit"):
                 fit.attrib.pop("fontScale", "")
-        for old, now in zip(before.bodies, wording_of(styles, sheet, node).bodies, strict=True):
+        for old, now in zip(before.bodies, bodies_of(styles, sheet, node), strict=True):
             self._write_frame(old, now)
             leadings = {row.paragraph.node: line_height(row, old.squeeze) for row in rows_of(old)}
             for was, paragraph in zip(old.paragraphs, now.paragraphs, strict=True):
@@ -79,16 +82,17 @@ class Restyling:
                 if not was.runs or was.runs[-1].text == "\n" or was.node.find(f"{A}endParaRPr") is not None:
                     self._write_run(was.end, paragraph.end, partial(child, was.node, f"{A}endParaRPr"), shrunk)
 
-    def _write_levels(self, deck: Deck, sheet: Sheet, shape: Node, before: Sequence[Paragraph]) -> None:
+    def _write_levels(self, styles: Styles, sheet: Sheet, shape: Node, before: Sequence[Paragraph]) -> None:
         """A master keeps the styles of titles and bodies apart from its placeholders, which may then override them."""
         shared = sheet.root.find(f"{P}txStyles/{P}{role_of(placeholder(shape))}Style")
-        for styles in (shared, child(child(shape, f"{P}txBody"), f"{A}lstStyle")):
-            if styles is None:
+        for listed in (shared, child(child(shape, f"{P}txBody"), f"{A}lstStyle")):
+            if listed is None:
                 continue
-            for was, now in zip(before, Styles(deck).levels(sheet, shape, len(before)), strict=True):
-                level = partial(child, styles, f"{A}lvl{was.level + 1}pPr")
+            for was, now in zip(before, styles.levels(sheet, shape, len(before)), strict=True):
+                level = partial(child, listed, f"{A}lvl{was.level + 1}pPr")
                 self._write_paragraph(was, now, level, self.voice.line_height if self.voice else 0, 0)
                 self._write_run(was.end, now.end, lambda level=level: child(level(), f"{A}defRPr"), 1)  # type: ignore[misc]
+            styles.forget(listed)
 
     def _write_frame(self, old: Body, now: Body) -> None:
         cell = old.node.getparent()

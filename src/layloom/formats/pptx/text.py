@@ -78,11 +78,11 @@ class Body(NamedTuple):
 
 
 class Styles:
-    """Resolves text. It remembers what masters and layouts say, so a change to one of those calls for a new one."""
+    """Resolves text. It remembers what masters and layouts say, until it is told to `forget`."""
 
     def __init__(self, deck: Deck) -> None:
         self._defaults = deck.root.find(f"{P}defaultTextStyle")
-        self._levels: dict[tuple[Node, int], Style] = {}
+        self._levels: dict[Node, dict[int, Style]] = {}
 
     def body(self, sheet: Sheet, shape: Node) -> Body | None:
         if (node := shape.find(f"{P}txBody")) is None:
@@ -126,10 +126,14 @@ class Styles:
         return [_paragraph(shape, level, (), levels[level], sheet.theme, 1) for level in range(count)]
 
     def level(self, styles: Node, level: int) -> Style:
-        if (styles, level) not in self._levels:
-            nodes = styles.find(f"{A}defPPr"), styles.find(f"{A}lvl{level + 1}pPr")
-            self._levels[styles, level] = _paragraph_style(nodes[0]) | _paragraph_style(nodes[1])
-        return self._levels[styles, level]
+        if level not in (known := self._levels.setdefault(styles, {})):
+            usual, own = (next(styles.iterchildren(f"{A}{name}"), None) for name in ("defPPr", f"lvl{level + 1}pPr"))
+            known[level] = _paragraph_style(usual) | _paragraph_style(own)
+        return known[level]
+
+    def forget(self, styles: Node) -> None:
+        """For a list of styles that has been written to."""
+        self._levels.pop(styles, None)
 
     def _inherited(self, sheet: Sheet, ancestry: Sequence[Node]) -> _Levels:
         shape, role = ancestry[0], role_of(placeholder(ancestry[0]))
