@@ -33,9 +33,9 @@ class Corpus:
         self.starts = np.cumsum(self.lengths) - self.lengths
         self.tokens = encode(schema, pages)
         drop_unembedded(schema, self.tokens, self.vectors)
-        edges = [geometry(page)[:, :4].clip(0, 1) for page in pages]
-        self.edges = np.vstack(edges).astype(np.float32)
-        self.parents = np.concatenate([_parents(*pair) for pair in zip(pages, edges, strict=True)])
+        edges = geometry(*pages)[:, :4].clip(0, 1)
+        self.edges = edges.astype(np.float32)
+        self.parents = np.concatenate(list(map(_parents, pages, np.split(edges, self.starts[1:]), strict=True)))
 
     def __len__(self) -> int:
         return len(self.lengths)

@@ -68,11 +68,10 @@ def seen_box(element: Element) -> Box:
     return None if x is None else seen.x, None if y is None else seen.y, seen.width, seen.height
 
 
-def geometry(page: Page) -> Floats:
-    """[elements, 6]: edges, width and height as shares of the canvas; NaN where open."""
-    shares = np.array([seen_box(e) for e in page.elements], dtype=float).reshape(-1, 4) / np.array(
-        [page.width, page.height] * 2
-    )
+def geometry(*pages: Page) -> Floats:
+    """[all the pages' elements, 6]: edges, width and height as shares of the canvas; NaN where open."""
+    boxes = np.array([seen_box(e) for page in pages for e in page.elements], dtype=float).reshape(-1, 4)
+    shares = boxes / np.repeat([(p.width, p.height) * 2 for p in pages], [len(p.elements) for p in pages], axis=0)
     return np.hstack([shares[:, :2], shares[:, :2] + shares[:, 2:], shares[:, 2:]])
 
 
@@ -107,7 +106,7 @@ def encode(schema: Schema, pages: Sequence[Page]) -> Tokens:
         else:
             continue
         tokens[:, schema.columns(field.name)] = encoded
-    write_geometry(schema, tokens, np.vstack([geometry(page) for page in pages]))
+    write_geometry(schema, tokens, geometry(*pages))
     for domain in schema.domains.keys() & {canvas["domain"] for canvas in canvases}:
         unseen = [name for name in schema.group("ATTR") if name not in schema.domains[domain].fields]
         tokens[np.ix_(domains == domain, schema.columns(*unseen))] = NULL
