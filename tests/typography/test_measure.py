@@ -119,3 +119,8 @@ def test_no_words_take_no_room(fonts, words):
 def test_a_box_without_area_still_gives_a_positive_size(fonts):
     assert fit_size(text("Sale"), fonts, 0, 0) > 0
     assert measure(text("Sale", font_size=None, box=(0, 0, 0, 0), type="input"), fonts).size > 0
+
+
+def test_a_run_too_long_for_harfbuzz_is_measured(fonts):
+    short, long = (measure(text("office " * count, box=None, font="Roboto"), fonts) for count in (1000, 100_000))
+    assert long.width == pytest.approx(100 * short.width, rel=1e-3)

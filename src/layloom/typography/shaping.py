@@ -17,6 +17,7 @@ _SEPARATORS = re.compile("[\r\x0b\x0c\x85\u2028\u2029]")
 # The pattern opens with those characters, so that the search can skip to them.
 _BREAK = re.compile(r"[-/\u2013\u2014 ](?:(?<=[^ ] ) *|(?<=\w[^ ])(?=[^\W\d]))")
 _LAST_SPACED_SCRIPT = "\u0dff"
+_PIECE = 100_000  # Characters shaped at once. HarfBuzz gives up on some runs of half a million.
 _LONG_TEXT = 400
 
 
@@ -99,7 +100,9 @@ def _paragraph(text: str, font: Font, fonts: FontBook) -> Paragraph:
 
 def _advances(text: str, run: Run) -> Iterable[float]:
     part = text[run.start : run.end]
-    return run.font.advances(part) if run.font else map(_guess_advance, part)
+    if not run.font:
+        return map(_guess_advance, part)
+    return chain.from_iterable(run.font.advances(part[i : i + _PIECE]) for i in range(0, len(part), _PIECE))
 
 
 def _words(text: str) -> tuple[tuple[int, int], ...]:
