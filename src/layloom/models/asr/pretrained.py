@@ -55,7 +55,7 @@ def model_files(name: str, more: Sequence[str] = ()) -> Path:
         ) from None
     except Exception as error:  # The errors of the hub's client and of its transport have no common base.
         raise InputError(
-            f"{name}: it could not be downloaded; connect to the network once, "
+            f"{name}: it could not be downloaded ({type(error).__name__}); connect to the network once, "
             f"or run 'hf download {name}' elsewhere and point HF_HOME at a copy of that cache"
         ) from error
 
