@@ -13,6 +13,7 @@ from layloom.document.kinds import BACKGROUND_KINDS, PICTURE_KINDS
 from layloom.document.validate import fresh_id
 from layloom.formats.watching import file_stamp
 from layloom.proposers import Draft, Proposer, Task
+from layloom.render.palette import opacity_of
 from layloom.render.pictures import load_picture
 
 _CELLS, _STEP = 48, 3  # Along each side of the canvas; and between the edges that a calm zone may have.
@@ -55,7 +56,7 @@ def _painted(page: Page, elements: Sequence[Element], assets: Assets) -> Iterato
     canvas = np.zeros((_CELLS, _CELLS))
     for element in elements:
         yield canvas
-        cells, opacity = _cells(page, element), element.opacity if isinstance(element.opacity, int | float) else 1
+        cells, opacity = _cells(page, element), opacity_of(element)
         if _is_photo(element) and element.rect.area and (detail := _detail_of(assets, str(element.image))) is not None:
             canvas[cells] += opacity * (covering(detail, page, element, _CELLS)[cells] - canvas[cells])
         elif element.color and not element.is_text and not element.image and not element.drawn.hollow:

@@ -10,6 +10,7 @@ from layloom.constraints import Rules, place, solve
 from layloom.constraints.meaning import TOLERANCE, with_canvas
 from layloom.constraints.rows import at_most, join
 from layloom.document import Element, Page
+from layloom.render.lettering import side_of
 from layloom.typography import FontBook, fit_size, longest_word, measure
 from layloom.typography.wrapping import LABEL_KINDS
 
@@ -28,7 +29,7 @@ def grow_text(page: Page, names: Collection[str], fonts: FontBook, margin: float
     for name in names:
         needed[rules.index[name]] = _fitting_box(page[name], fonts)
     boxes = np.array([rules.index[name] for name in names])
-    anchor = np.array([{"center": 0.5, "right": 1}.get(page[name].align or "left", 0) for name in names])
+    anchor = np.array([side_of(page[name].align) for name in names])
     anchors = join([at_most([(4 * boxes + 1, 1)]), at_most([(4 * boxes, 1 - anchor), (4 * boxes + 2, anchor)])])
     anchors = anchors._replace(limit=anchors.excess(layout), cost=np.full(2 * len(names), _ANCHOR_COST)).both_ways()
     aims = join([text_aims(needed, rules, _GROW_COST), spacing.air(layout, _AIR, _AIR_COST), anchors])

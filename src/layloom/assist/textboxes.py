@@ -11,13 +11,13 @@ from layloom.document import CANVAS, Element, Page, Relation
 from layloom.document.relations import RelationKind
 from layloom.fields.encoding import type_scale
 from layloom.proposers.layering import button_labels
+from layloom.render.lettering import side_of
 from layloom.typography import FontBook, TextBlock, fit_size, longest_word, measure
 from layloom.typography.wrapping import LABEL_KINDS
 
 _LEAST_SIZE = {"graphic": 0.022, "slide": 0.018, "ui": 0.02, "document": 0.011}  # Of the canvas.
 _SHORT = 120  # Characters. A longer text may well be meant to scroll.
 _ANCHORS: dict[str, RelationKind] = {"left": "align_left", "center": "align_center_x", "right": "align_right"}
-_SHARES = {"left": 0, "center": 0.5, "right": 1}
 _SLACK = 1.025  # Another program's lines may be a little longer.
 _MARGIN = 0.045  # Of the canvas's shorter side.
 _WIDTHS, _NARROWER = 5, 0.6
@@ -47,7 +47,7 @@ def text_columns(page: Page, asked: Page) -> list[Relation]:
         for upper in reversed(column[max(place - 3, 0) : place]):
             aligns = {e.align or "left" for e in (element, upper) if e.is_text}
             if len(aligns) == 1 and upper.rect.bottom <= rect.center_y and (align := aligns.pop()) in _ANCHORS:
-                share = _SHARES[align]
+                share = side_of(align)
                 if abs(rect.x + share * rect.width - upper.rect.x - share * upper.rect.width) < _STRAY * page.width:
                     relations.append(Relation(element.id, _ANCHORS[align], upper.id))
                     break
@@ -73,7 +73,7 @@ def hug_text(page: Page, asked: Page, fonts: FontBook) -> Page:
         if old.parts[3] is None and (spare := height - block.height) > 0:
             y, height = y + spare / 2 * (old.parts[1] is None), block.height
         if old.parts[2] is None and old.font_size is None and (spare := width - balanced_width(element, block, fonts)):
-            x += spare * _SHARES.get(element.align or "", 0) * (old.parts[0] is None)
+            x += spare * side_of(element.align) * (old.parts[0] is None)
             width -= spare
         return element.replace(box=(x, y, width, height))
 

@@ -6,12 +6,10 @@ import torch
 from torch import Tensor, nn
 
 from layloom.models.flexdm import FlexDM
-from layloom.models.flexdm.boxes import BoxHead, EdgeScores
-from layloom.models.flexdm.network import _BIAS_GAIN, Block
+from layloom.models.flexdm.boxes import NEVER, BoxHead, EdgeScores
+from layloom.models.flexdm.network import BIAS_GAIN, Block
 from layloom.models.flexdm.relations import channels, summary
 from layloom.models.flexdm.tables import Scores
-
-_NEVER = -1e4
 
 
 class NetworkGraph(nn.Module):
@@ -53,7 +51,7 @@ class _Attention(nn.Module):
         super().__init__()
         self.heads, whole = block.heads, block.query_key_value
         self.parts = nn.ModuleList(map(_linear, whole.weight.chunk(3), whole.bias.chunk(3), strict=True))
-        self.bias = None if block.relation_bias is None else nn.Parameter(_BIAS_GAIN * block.relation_bias.T)
+        self.bias = None if block.relation_bias is None else nn.Parameter(BIAS_GAIN * block.relation_bias.T)
 
     def forward(self, state: Tensor, relations: Tensor | None) -> Tensor:
         """state [elements, pages, width], relations [1, channels, elements, elements]"""
@@ -105,7 +103,7 @@ class _Edge(nn.Module):
         self.register_buffer("centres", far + near)
         if scores.edge >= 2:  # One more size, which never comes up, stands for all that are negative.
             weight = nn.functional.pad(scores.size.table(), (0, 0, 0, 1))
-            self.size = _linear(weight, nn.functional.pad(scores.size.bias, (0, 1), value=_NEVER))
+            self.size = _linear(weight, nn.functional.pad(scores.size.bias, (0, 1), value=NEVER))
 
     def forward(self, context: Tensor, earlier: list[Tensor]) -> Tensor:
         scores = self.scores

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from layloom.fields.schema import fourier
 from layloom.models.flexdm.tables import Scores, Table
 
-_NEVER = -1e4
+NEVER = -1e4
 
 
 class EdgeScores(nn.Module):
@@ -39,7 +39,7 @@ class EdgeScores(nn.Module):
         logits = logits + self.size(hidden).gather(-1, (far - near).clamp(min=0))
         if self.edge == 2:
             logits = logits + self.centre(hidden).gather(-1, far + near)
-        return logits.masked_fill(far < near, _NEVER)
+        return logits.masked_fill(far < near, NEVER)
 
 
 class BoxHead(nn.Module):

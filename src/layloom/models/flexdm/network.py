@@ -17,7 +17,7 @@ from layloom.models.flexdm.boxes import BoxHead
 from layloom.models.flexdm.relations import CHANNELS, SUMMARY, channels, summary
 from layloom.models.flexdm.tables import Scores, Table
 
-_BIAS_GAIN = 4  # Adam moves all weights at one pace, and these must grow to several logits.
+BIAS_GAIN = 4  # Adam moves all weights at one pace, and these must grow to several logits.
 _EPSILON = 1e-3  # Keras's, which the authors' layer norms have.
 
 
@@ -84,7 +84,7 @@ class Block(nn.Module):
         self.widen = nn.Linear(config.width, config.hidden)
         self.narrow = nn.Linear(config.hidden, config.width)
         self.dropout = Dropout(config.dropout)
-        self.relation_bias = nn.Parameter(torch.randn(CHANNELS, config.heads) / _BIAS_GAIN) if relations else None
+        self.relation_bias = nn.Parameter(torch.randn(CHANNELS, config.heads) / BIAS_GAIN) if relations else None
 
     def forward(self, state: Tensor, padding: Tensor | None, relations: Tensor | None) -> Tensor:
         projected = self.query_key_value(self.norms[0](state))
@@ -97,7 +97,7 @@ class Block(nn.Module):
     ) -> Tensor:
         scores = query @ key.transpose(-1, -2) * query.shape[-1] ** -0.5  # [pages, heads, elements, elements]
         if relations is not None and self.relation_bias is not None:
-            scores = scores + (relations @ (_BIAS_GAIN * self.relation_bias)).permute(0, 3, 1, 2)
+            scores = scores + (relations @ (BIAS_GAIN * self.relation_bias)).permute(0, 3, 1, 2)
         if padding is not None:
             scores = scores + padding
         return scores.softmax(-1) @ value
