@@ -1,4 +1,4 @@
-"""Last touches to a poster or slide: each finding on a decided box gets the small change that a person would make."""
+"""Last touches: each finding on a decided box gets the small change that a person would make."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass

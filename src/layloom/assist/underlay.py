@@ -56,10 +56,10 @@ class Underlay:
             shown = np.array([[sample.color[:3] for sample in own] for own in samples])
             # Where the surface does not show, no choice of it can do any good or harm.
             shown[:, (abs(shown[2] - shown[1]).max(-1) < 0.02) | [sample.guessed for sample in samples[1]]] = np.nan
-            spots = np.array([frame.turn(*spot, -1) for spot in layers[0].points])
+            spots = np.array([frame.turn(x, y, -1) for x, y in layers[0].points])
             spots -= (self._box.center_x, self._box.center_y)
-            inks = (parse_color(text.color),) if text.color else (BLACK, WHITE)
-            inks = tuple(ink._replace(alpha=ink.alpha * layers[0].opacity) for ink in inks)
+            solid = [parse_color(text.color)] if text.color else [BLACK, WHITE]
+            inks = tuple(ink._replace(alpha=ink.alpha * layers[0].opacity) for ink in solid)
             needed = required_contrast(page, text, fonts)
             if not np.isnan(shown).all():
                 shape = (len(places), -1)
@@ -139,8 +139,8 @@ def _places(text: Layer, surface: Layer, is_placed: bool) -> Iterator[list[Point
         return
     x, y, width, height = surface.box
     for band in range(_BANDS):
-        spots = _grid(Rect(x, y + band * height / _BANDS, width, height / _BANDS))
-        yield [surface.turn(*spot) for spot in spots]
+        part = Rect(x, y + band * height / _BANDS, width, height / _BANDS)
+        yield [surface.turn(*spot) for spot in _grid(part)]
 
 
 def _grid(box: Rect) -> Iterator[Point]:
