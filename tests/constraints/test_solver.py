@@ -79,6 +79,15 @@ def test_running_out_of_time_is_not_a_conflict():
         )
 
 
+def test_a_search_can_be_bounded_by_its_runs_and_not_the_clock():
+    tiles = {f"t{i}": [None, None, 300, 300] for i in range(9)}
+    task = page(tiles, *((a, "apart", b) for a, b in itertools.combinations(tiles, 2)))
+    rules, pile = Rules(task), task.with_elements(e.replace(box=(300, 300, 300, 300)) for e in task.elements)
+    with pytest.raises(SolverTimeoutError):
+        solve(rules, with_canvas(pile), runs=2)
+    assert broken(place(pile, rules, solve(rules, with_canvas(pile), runs=5000))) == []
+
+
 def test_given_parts_come_back_exactly():
     result = solved(page({"a": [None, 10.123456789, 250, None], "b": [1, 2.0, 3, 4]}, "a align_right canvas"))
     assert repr(result["a"].box) == "(750, 10.123456789, 250, 300)"

@@ -15,7 +15,7 @@ from layloom.proposers.layering import collisions
 
 _ROUNDS = 5  # Parting two boxes can push one into a third.
 _MOST = 16  # Collisions. More are a pile, which no small change will mend.
-_SECONDS = 0.5  # For one solve. Parting nearly always takes a few steps, or else is hopeless.
+_RUNS = 250  # For one solve. Parting nearly always takes a few steps, or else is hopeless.
 _EXACT, _GUIDE_COST, _TEXT_COST = 0.0005, 4.0, 50.0
 
 
@@ -41,7 +41,7 @@ def parted(page: Page, task: Task, rules: Rules, meant: Collection[str] = ()) ->
     for _ in range(_ROUNDS):
         strict = Rules(rules.page.replace(relations=(*rules.page.stated, *apart)), rules.margin, rules.gap)
         try:
-            result = place(page, strict, solve(strict, layout, wishes, aims, time_limit=_SECONDS))
+            result = place(page, strict, solve(strict, layout, wishes, aims, runs=_RUNS))
         except ConflictError, SolverTimeoutError:
             break
         more = left(result := result.replace(relations=page.relations))

@@ -1,33 +1,31 @@
 """Decide whether hard requirements can hold, and if not, name a smallest set that clashes."""
 
 import math
-import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 import numpy as np
 
 from layloom.constraints.needs import Fact, Needs, Reason
+from layloom.constraints.program import TIME_LIMIT, Patience
 from layloom.constraints.rows import NO_ROWS
 from layloom.constraints.rules import Rules
 from layloom.constraints.search import Clash, Search
 from layloom.document import CANVAS, Cause, ConflictError, Relation, SolverTimeoutError
 from layloom.document.geometry import Floats
 
-TIME_LIMIT = 10.0  # Seconds.
-
 
 def require_feasible(rules: Rules, *, time_limit: float = TIME_LIMIT) -> None:
     """Raise ConflictError if no layout obeys the rules, or SolverTimeoutError if that is still unknown in time."""
-    any_layout(rules, rules.needs, time.monotonic() + time_limit)
+    any_layout(rules, rules.needs, Patience(time_limit))
 
 
-def any_layout(rules: Rules, needs: Needs, deadline: float) -> Floats:
+def any_layout(rules: Rules, needs: Needs, patience: Patience) -> Floats:
     """Some layout that meets the needs, using their give if it must."""
     loose, guess = needs.loosened(), _guess(rules, spread=len(needs.optional) > 0)
 
     def attempt(some: Needs) -> Floats:
-        search = Search(some, guess, NO_ROWS, deadline)
+        search = Search(some, guess, NO_ROWS, patience)
         search.finish()
         return search.program.layout
 

@@ -1,5 +1,6 @@
 """The linear program: the layout nearest to a target under some rows."""
 
+import math
 import time
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,21 @@ if TYPE_CHECKING:
 
 _CLOSE = 0.004  # Rows with less room than this will probably bind, and loading them early saves a round.
 _ROWS_PER_EDGE = 2  # In one round. Most rows of a large page follow from a few, which are among the worst broken.
+TIME_LIMIT = 10.0  # Seconds.
+
+
+class Patience:
+    """When a search gives up. Unlike seconds, a count of HiGHS's runs ends at the same point on a busy machine."""
+
+    def __init__(self, seconds: float = TIME_LIMIT, runs: float = math.inf) -> None:
+        self._deadline, self._runs = time.monotonic() + seconds, runs
+
+    def spend_run(self) -> float:
+        """Returns the seconds that are left."""
+        self._runs -= 1
+        if (left := self._deadline - time.monotonic()) <= 0 or self._runs < 0:
+            raise out_of_time()
+        return left
 
 
 class Program:
@@ -25,8 +41,8 @@ class Program:
     A target that breaks nothing never loads HiGHS at all.
     """
 
-    def __init__(self, target: Floats, rows: Rows, active: Bools, deadline: float) -> None:
-        self.target, self.layout, self.deadline = target, target, deadline
+    def __init__(self, target: Floats, rows: Rows, active: Bools, patience: Patience) -> None:
+        self.target, self.layout, self.patience = target, target, patience
         self.rows, self.active = rows, active
         self._slots = np.full(len(active), -1)  # Each row's number in HiGHS.
         self._highs: Highs | None = None
@@ -99,8 +115,7 @@ class Program:
         from highspy import HighsModelStatus
 
         assert self._highs is not None
-        if (left := self.deadline - time.monotonic()) <= 0:
-            raise out_of_time()
+        left = self.patience.spend_run()
         self._highs.setOptionValue("time_limit", self._highs.getRunTime() + left)  # Its clock spans all its runs.
         self._highs.run()
         status = self._highs.getModelStatus()

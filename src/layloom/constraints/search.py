@@ -7,7 +7,7 @@ import numpy as np
 
 from layloom.constraints.meaning import ROUNDOFF, Ints
 from layloom.constraints.needs import NO_CHOICE, Needs
-from layloom.constraints.program import Program
+from layloom.constraints.program import Patience, Program
 from layloom.constraints.rows import Rows, join
 from layloom.document.geometry import Floats
 
@@ -32,10 +32,10 @@ class _Branch:
 class Search:
     """A program whose first rows are those of `needs`, and the choices made in it so far."""
 
-    def __init__(self, needs: Needs, target: Floats, wishes: Rows, deadline: float) -> None:
+    def __init__(self, needs: Needs, target: Floats, wishes: Rows, patience: Patience) -> None:
         self.needs = needs
         active = np.append(needs.way == NO_CHOICE, np.ones(len(wishes.limit), bool))
-        self.program = Program(target, join([needs.rows, wishes]), active, deadline)
+        self.program = Program(target, join([needs.rows, wishes]), active, patience)
 
     def start(self) -> bool:
         """Solve with no choice made, and return whether that happens to meet them all."""

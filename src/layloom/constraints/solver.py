@@ -1,16 +1,16 @@
 """The layout nearest to a draft that obeys the rules, and grants what wishes it can."""
 
-import time
+import math
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
-from layloom.constraints.conflict import TIME_LIMIT, any_layout
+from layloom.constraints.conflict import any_layout
 from layloom.constraints.meaning import CLAUSES, ROUNDOFF, TOLERANCE, Bools, Ints, Way
 from layloom.constraints.needs import DENIAL, LEEWAY, NO_CHOICE, Fact, Needs
-from layloom.constraints.program import out_of_time
+from layloom.constraints.program import Patience, out_of_time
 from layloom.constraints.rows import HARD, NO_ROWS, Rows, at_least_long, at_most, between, join, start_edges
 from layloom.constraints.rules import Rules
 from layloom.constraints.search import Clash, Search
@@ -38,16 +38,17 @@ class Solution(NamedTuple):
 
 
 def solve(
-    rules: Rules, draft: Floats, wishes: Rows = NO_ROWS, aims: Rows = NO_ROWS, *, time_limit: float = TIME_LIMIT
+    rules: Rules, draft: Floats, wishes: Rows = NO_ROWS, aims: Rows = NO_ROWS, *, runs: float = math.inf
 ) -> Solution:
     """Find the layout nearest to `draft` [elements + canvas, 4].
 
     A wish is granted or dropped, since half an alignment is worth nothing. An aim, such as a size, is approached.
+    It gives up after `runs` linear programs.
     """
-    deadline = time.monotonic() + time_limit
+    patience = Patience(runs=runs)
     draft = rules.honour(draft)
     needs, aims = rules.needs, join([aims, rules.bleed_wishes])
-    solution = _solve(rules, needs, draft, wishes, aims, deadline)
+    solution = _solve(rules, needs, draft, wishes, aims, patience)
     if not rules.gap:
         return solution
     # The gap is a choice of side for every pair, so only the pairs that come too close are put to the search.
@@ -65,7 +66,7 @@ def solve(
             a, b = np.nonzero(pairs)
             more.relate([(Fact("gap"),)] * len(a), a, b, ways, rules.gap / rules.scale)
         needs += more.finish()
-        solution = _solve(rules, needs, draft, wishes, aims, deadline)
+        solution = _solve(rules, needs, draft, wishes, aims, patience)
 
 
 def wishes_for(relations: Iterable[Relation], rules: Rules, draft: Floats, cost: float) -> Rows:
@@ -100,19 +101,19 @@ def _with_narrow_gaps(solution: Solution, rules: Rules, pairs: Bools) -> Solutio
     return Solution(layout, join([solution.held, rows]), np.append(solution.leeway, np.zeros(len(a))))
 
 
-def _solve(rules: Rules, needs: Needs, draft: Floats, wishes: Rows, aims: Rows, deadline: float) -> Solution:
+def _solve(rules: Rules, needs: Needs, draft: Floats, wishes: Rows, aims: Rows, patience: Patience) -> Solution:
     soft = join([wishes, aims, _keep_sizes(rules, draft)])
     try:
-        search = Search(needs, draft, soft, deadline)
+        search = Search(needs, draft, soft, patience)
         met = _choose_roomily(search, rules)
     except Clash:
         met = False
     if not met:
         # Either the given numbers need their tolerance, or the choices are hard, or this raises the conflict.
-        some_layout = any_layout(rules, needs, deadline)
+        some_layout = any_layout(rules, needs, patience)
         exact = needs.rows.only((needs.give > 0) & (needs.way == NO_CHOICE))
         exact.cost[:] = _GIVE_COST
-        search = Search(needs.loosened(), draft, join([soft, exact]), deadline)
+        search = Search(needs.loosened(), draft, join([soft, exact]), patience)
         if not _choose_roomily(search, rules) and not search.follow(some_layout):
             raise out_of_time()
     _drop_failed(search, len(needs.need) + np.arange(len(wishes.limit)))
