@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from msgspec import structs
 from safetensors.torch import load_file
 
 import layloom
@@ -13,9 +14,10 @@ from layloom.fields.pairs import PLANES
 from layloom.inference.config import SHIPPED, NetworkConfig
 from layloom.models.networks import load_network
 from layloom.training.export import replacing
-from layloom.training.feed import TrainingSet
-from layloom.training.growth import grown
+from layloom.training.feed import Feed, TrainingSet
+from layloom.training.growth import fitted_schema, grown
 from layloom.training.loop import Budget
+from layloom.training.muon import Muon
 from layloom.training.recipes import RECIPES
 from layloom.training.run import fit
 
@@ -109,3 +111,54 @@ def test_a_model_of_another_version_is_refused_by_name(menus, tmp_path):
     (tmp_path / "config.json").write_text(json.dumps({"version": 7}))
     with pytest.raises(layloom.InputError, match="version 7"):
         layloom.fill(menus[0], model=tmp_path)
+
+
+@pytest.mark.parametrize("shape", [(24, 64), (64, 24)])
+def test_muon_takes_the_steps_of_pytorchs(shape):
+    torch.manual_seed(0)
+    start = torch.randn(shape)
+    ours, theirs = torch.nn.Parameter(start.clone()), torch.nn.Parameter(start.clone())
+    optimizers = Muon([ours], 0.1, 0.2), torch.optim.Muon([theirs], 0.1, 0.2, adjust_lr_fn="match_rms_adamw")
+    for _ in range(4):
+        ours.grad = torch.randn(shape)
+        theirs.grad = ours.grad.clone()
+        for optimizer in optimizers:
+            optimizer.step()
+    assert (ours - theirs).norm() < 0.03 * (theirs - start).norm()
+
+
+def test_a_resumed_run_of_the_products_recipe_ends_where_a_whole_one_does(menu_data, tmp_path):
+    recipe = replace(small("layloom"), network=structs.replace(small("layloom").network, dropout=0))
+
+    def run(name, report=lambda _: None):
+        sets = [TrainingSet.read(menu_data, recipe)]
+        fit(sets, tmp_path / name, recipe, Budget(40), start=None, seed=0, report=report, graphs=False)
+        return load_file(tmp_path / name / "weights.safetensors")
+
+    def interrupt(record):
+        if record.step > 20:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run("stopped", interrupt)
+    assert (tmp_path / "stopped.checkpoint").exists()
+    torch.testing.assert_close(run("stopped"), run("whole"))
+
+
+def test_pages_with_a_favoured_type_are_drawn_more_often(menus, menu_data, tmp_path):
+    pages = [
+        page.with_elements([page.elements[0].replace(type="video" if i % 5 == 0 else "image")])
+        for i, page in enumerate(menus[:100])
+    ]
+    recipe = replace(small("layloom"), favored=("video",))
+    schema = fitted_schema(pages, recipe, [layloom.document.Assets()] * len(pages))
+
+    def share(split):
+        feed = Feed(schema, [TrainingSet("pages", pages, pages)], split, recipe, 0)
+        batches = [feed[step, "requests"] for step in range(10 * len(feed))]
+        column, video = schema.column["type"], schema.label("type").token("video")
+        return sum(((e.inputs == video) | (e.targets == video))[..., column].sum() for e in batches) / 1000
+
+    assert share("train") == pytest.approx(0.5, abs=0.05) and share("val") == pytest.approx(0.2, abs=0.01)
+    with pytest.raises(layloom.InputError, match="txt"):
+        layloom.train(menu_data, tmp_path / "model", steps=1, favor=["txt"])

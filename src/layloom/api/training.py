@@ -26,6 +26,7 @@ def train(
     start: PathName | None = None,
     shares: Sequence[float] = (),
     unknown_aspect: Paths = (),
+    favor: Sequence[str] = (),
     language_model: str | None = None,
     encoder: str | None = None,
     seed: int = 0,
@@ -35,6 +36,7 @@ def train(
 
     By default, your own designs fine-tune the shipped model (the recipe `house`), and data sets that come with splits
     train a new one (`layloom`). `start` names another model to go on from.
+    Pages that have a type in `favor` are drawn four times as often as the others of their data set.
     `language_model` is for ASR's second phase: the name on the Hugging Face hub, or the folder, of a causal model.
     `encoder` names, in the same way, what embeds pictures and copy: for the recipe `content`, and FlexDM's own.
     """
@@ -51,7 +53,8 @@ def train(
         start = SHIPPED_CONTENT
     origin = None if start is None else folder_for(start)
     sets, shapeless = as_paths(data), as_paths(unknown_aspect)
-    plan = Plan(sets, recipe, minutes, steps, batch_size, origin, tuple(shares), shapeless, seed, encoder)
+    favored = (favor,) if isinstance(favor, str) else tuple(favor)
+    plan = Plan(sets, recipe, minutes, steps, batch_size, origin, tuple(shares), shapeless, seed, encoder, favored)
     if RECIPES[recipe].is_asr:
         with needing("asr"):
             from layloom.training.asr import run_asr

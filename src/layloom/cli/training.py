@@ -31,6 +31,9 @@ def train(
     unknown_aspect: Annotated[
         list[Path] | None, Option(metavar="DATA", help="A data set whose canvas sizes are placeholders.")
     ] = None,
+    favor: Annotated[
+        list[str] | None, Option(metavar="TYPE", help="Draw pages that have this type four times as often.")
+    ] = None,
     language_model: Annotated[
         str | None, Option(metavar="NAME|DIR", help="For the recipe asr: a causal model that transformers loads.")
     ] = None,
@@ -57,6 +60,7 @@ def train(
             start=start,
             shares=share or (),
             unknown_aspect=unknown_aspect or (),
+            favor=favor or (),
             language_model=language_model,
             encoder=encoder,
             seed=seed,

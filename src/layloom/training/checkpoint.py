@@ -21,7 +21,8 @@ def checkpoint_path(model: Path) -> Path:
 
 def save_checkpoint(path: Path, trainer: Trainer, run: str) -> None:
     parts = {"network": trainer.weights(), "best": trainer.best}
-    parts |= {str(index): state for index, state in trainer.optimizer.state_dict()["state"].items()}
+    for number, optimizer in enumerate(trainer.optimizers):
+        parts |= {f"{number}.{index}": state for index, state in optimizer.state_dict()["state"].items()}
     tensors = {f"{part}/{name}": tensor.cpu() for part, own in parts.items() for name, tensor in own.items()}
     write_bytes(path, save(tensors, {"run": run, "record": json.dumps(asdict(trainer.record))}))
 
@@ -46,6 +47,7 @@ def resume(path: Path, trainer: Trainer, run: str) -> None:
         raise InputError(f"{path}: the checkpoint is damaged; delete it to start again") from None
     trainer.network.load_state_dict(parts.pop("network"), strict=False)
     trainer.best = parts.pop("best", {})
-    moments = {int(index): state for index, state in parts.items()}
-    trainer.optimizer.load_state_dict(trainer.optimizer.state_dict() | {"state": moments})
+    for number, optimizer in enumerate(trainer.optimizers):
+        moments = {int(key.split(".")[1]): state for key, state in parts.items() if key.startswith(f"{number}.")}
+        optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
     trainer.record = Record(**json.loads(metadata["record"]))

@@ -23,6 +23,7 @@ from layloom.models.content import page_vectors
 from layloom.training.recipes import Masking, Recipe
 
 _FEWEST = 5  # Pages, of which one can be spared for validation.
+_FAVOR = 4  # How many times as often a page with a favoured type is drawn.
 # A few designs are drawn many times over in an epoch, under other masks: this many batches, to train and to validate.
 _HOUSE_BATCHES = {True: 12, False: 4}
 
@@ -76,7 +77,9 @@ class Feed(Dataset[Examples]):
         assets = [data.assets for data, own in zip(sets, pages, strict=True) for _ in own]
         self.corpus = Corpus(schema, joined, page_vectors(schema, joined, assets))
         sizes = [len(own) for own in pages]
-        self._members = np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
+        is_favored = np.array([any(e.type in recipe.favored for e in page.elements) for page in joined])
+        copies = np.where(is_favored & self.training, _FAVOR, 1)
+        self._members = [own.repeat(copies[own]) for own in np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])]
         shares = np.array([data.share or size for data, size in zip(sets, sizes, strict=True)]) * np.sign(sizes)
         drawn = max(sum(sizes), recipe.house * _HOUSE_BATCHES[self.training] * recipe.batch_size)
         self._draws = np.ceil(shares * drawn / shares.sum()).astype(int)

@@ -17,6 +17,7 @@ from layloom.document import InputError
 from layloom.fields.schema import Flags
 from layloom.models.flexdm import FlexDM
 from layloom.models.hardware import has_bfloat16
+from layloom.training.muon import Muon
 from layloom.training.recipes import Masking, Recipe
 from layloom.training.team import Team
 
@@ -76,12 +77,18 @@ class Trainer:
         self._autocast = torch.autocast(device.type, half, enabled=half is not None)
         self._scaler = torch.amp.GradScaler(device.type, enabled=half == torch.float16)
         self._attributes = set(network.schema.group("ATTR") if isinstance(network, FlexDM) else ())
-        learnt = [p for p in network.parameters() if p.requires_grad]
+        blocks = self.network.blocks.modules() if recipe.muon else ()
+        matrices = {layer.weight: None for layer in blocks if isinstance(layer, torch.nn.Linear)}
+        learnt = [p for p in network.parameters() if p.requires_grad and p not in matrices]
         groups = [
             {"params": [p for p in learnt if p.ndim > 1], "weight_decay": recipe.weight_decay},
             {"params": [p for p in learnt if p.ndim <= 1], "weight_decay": 0.0},
         ]
-        self.optimizer = torch.optim.AdamW(groups, recipe.learning_rate, betas=(0.9, 0.98), fused=True)
+        self.optimizers: list[torch.optim.Optimizer] = [
+            torch.optim.AdamW(groups, recipe.learning_rate, betas=(0.9, 0.98), fused=True)
+        ]
+        if matrices:
+            self.optimizers.append(Muon(matrices, recipe.learning_rate, recipe.weight_decay))
 
     def run(
         self, train: Feed, val: Feed | None, budget: Budget, report: Callable[[Record], None], save: Callable[[], None]
@@ -95,7 +102,7 @@ class Trainer:
         started = time.monotonic() - record.seconds
         recent, since = torch.zeros((), device=self.device), record.step
         for examples in self._batches(train):
-            for group in self.optimizer.param_groups:
+            for group in (group for optimizer in self.optimizers for group in optimizer.param_groups):
                 group["lr"] = self.recipe.learning_rate * _schedule(max(record.progress, 0.5 / budget.steps))
             loss = self.step(examples)
             recent += loss
@@ -130,11 +137,15 @@ class Trainer:
     def step(self, examples: Batch) -> Tensor:
         with self._autocast:
             loss = self._total(self.team.losses(examples)) / int(examples.present.sum())
-        self.optimizer.zero_grad()
+        self.network.zero_grad()
         self._scaler.scale(loss).backward()
-        self._scaler.unscale_(self.optimizer)
-        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, foreach=True)
-        self._scaler.step(self.optimizer)
+        for optimizer in self.optimizers:
+            self._scaler.unscale_(optimizer)
+        norm = torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, foreach=True)
+        # Clipping spreads an overflow of float16 to every gradient, even where the scaler found none.
+        if not self._scaler.is_enabled() or norm.isfinite():
+            for optimizer in self.optimizers:
+                optimizer.step()
         self._scaler.update()
         return loss.detach()
 

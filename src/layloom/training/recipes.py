@@ -20,6 +20,7 @@ class Recipe:
     batch_size: int = 64
     learning_rate: float = 1.5e-3
     weight_decay: float = 0.05
+    muon: bool = False  # For the matrices of the blocks, in place of AdamW.
     epochs: int = 30  # When neither minutes nor steps are given.
     longest: int = 50  # Pages with more elements are cut short.
     augment: float = 0.0
@@ -29,6 +30,7 @@ class Recipe:
     house: bool = False  # It fine-tunes on a few designs, whose style then overrules the product's own taste.
     encoder: str | None = None  # Of pictures and copy, which become fields of the paper's network.
     tasks: tuple[str, ...] = ()  # Those that explicit masking draws from; by default, all that the fields allow.
+    favored: tuple[str, ...] = ()  # Types whose pages are drawn more often than the others of their data set.
     without: tuple[str, ...] = ()  # Groups of fields that the paper's network goes without.
 
     def masking(self, progress: float) -> Masking:
@@ -71,14 +73,16 @@ _PRODUCT = Recipe(
     True,
     NetworkConfig(depth=6, hidden=768, dropout=0.05),
     (("requests", 1.0),),
-    learning_rate=1e-3,
+    batch_size=128,
+    learning_rate=2e-3,
     weight_decay=0.1,
+    muon=True,
     longest=64,
     augment=0.4,
     attribute_weight=0.3,  # There are few designs with fonts and colours, and at full weight they are learnt by heart.
 )
 _HOUSE = replace(
-    _PRODUCT, name="house", batch_size=16, learning_rate=2e-3, augment=0, attribute_weight=1, patience=3, house=True
+    _PRODUCT, name="house", batch_size=16, muon=False, augment=0, attribute_weight=1, patience=3, house=True
 )
 _CONTENT = Recipe(
     "content",

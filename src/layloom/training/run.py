@@ -38,12 +38,15 @@ class Plan:
     unknown_aspect: tuple[Path, ...]
     seed: int
     encoder: str | None = None
+    favored: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.recipe not in RECIPES:
             raise unknown("recipe", self.recipe, RECIPES)
         if self.encoder and (RECIPES[self.recipe].generative or self.start):
             raise InputError("an encoder is for a new model, of the recipe content or of a row of FlexDM's tables")
+        if self.favored and RECIPES[self.recipe].is_asr:
+            raise InputError("ASR's recipes cannot favour a type")
         if not self.data or len(self.shares) not in (0, len(self.data)):
             raise InputError("name at least one data set, and either no shares or one for each")
         amounts = [("minutes", self.minutes), ("steps", self.steps), ("the batch size", self.batch_size)]
@@ -70,6 +73,10 @@ def run_training(plan: Plan, folder: Path, report: Callable[[Record], None]) -> 
         TrainingSet.read(path, recipe, share, path in plan.unknown_aspect)
         for path, share in zip_longest(plan.data, plan.shares)
     ]
+    types = {element.type for data in sets for page in data.train for element in page.elements if element.type}
+    for kind in set(plan.favored) - types:
+        raise unknown("type", kind, types)
+    recipe = replace(recipe, favored=plan.favored)
     budget = Budget(plan.steps or math.inf, 60 * (plan.minutes or math.inf))
     return fit(sets, folder, recipe, budget, start=start, seed=plan.seed, report=report)
 
