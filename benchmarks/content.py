@@ -51,9 +51,10 @@ def trials(pages: list[Page], pool: list[Page], kind: str, rng: np.random.Genera
 def choice(options: argparse.Namespace) -> None:
     """One field is opened, and a picture's `alt` is removed. Where it has no pixels, captions are the candidates."""
     pages, assets = read_dataset(options.data, options.split)[: options.pages], assets_of(options.data)
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "copy.txt").write_text("a")
-        library = library_for(folder, options.model)
+    folder = tempfile.TemporaryDirectory()
+    Path(folder.name, "copy.txt").write_text("a")
+    library = library_for(folder.name, options.model)
+    Image.new("RGB", (8, 8), "grey").save(blank := Path(folder.name, "blank.png"))  # What every caption looks like.
     picker, embedder = Picker(library, proposer_for("default"), font_book()), library.embedder
     library.folder = assets.folder
     for kind in ("line", "caption", "picture"):
@@ -62,7 +63,7 @@ def choice(options: argparse.Namespace) -> None:
             if kind == "line":
                 library.lines = Shelf.of(offered, embedder.texts(offered), library.fields[COPY])
             elif kind == "caption":
-                library.pictures = Shelf.of(offered, embedder.texts(offered), library.fields[PICTURE])
+                library.pictures = Shelf.of([str(blank)] * CANDIDATES, embedder.texts(offered), library.fields[PICTURE])
             else:
                 vectors = embedder.pictures([(assets, name) for name in offered])
                 library.pictures = Shelf.of(offered, vectors, library.fields[PICTURE], pixels=True)

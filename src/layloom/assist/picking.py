@@ -20,6 +20,7 @@ from layloom.formats.watching import file_stamp
 from layloom.inference.embeddings import content_vectors, unit
 from layloom.inference.library import Library, best_first
 from layloom.proposers import Odds, Proposer
+from layloom.render.palette import opacity_of
 from layloom.render.pictures import load_picture
 from layloom.typography import FontBook, measure
 
@@ -106,13 +107,12 @@ class Picker:
         """No topic makes up for words that cannot be read, so the search goes on until some pictures allow it."""
         shelf, same = self.library.pictures, _SAME_PICTURE * self.library.fields[PICTURE].length ** 2
         count = _PICTURES_UNDER_WORDS if words else _PICTURES
-        opacity = frame.opacity if isinstance(frame.opacity, int | float) else 1
         ranks: dict[int, tuple[float, float]] = {}
         for place in _shortlist(scores, count, lambda place: not (shown @ shelf.vectors[place] > same).any()):
             path = self.library.folder / shelf.items[place]
             if (pixels := _pixels(path, file_stamp(path))) is None:
                 continue
-            loss = words.of_picture(pixels * [1, 1, 1, opacity] / 255) if words else 0
+            loss = words.of_picture(pixels * [1, 1, 1, opacity_of(frame)] / 255) if words else 0
             ranks[place] = math.ceil(loss / _AS_READABLE), _crop(frame, pixels) - scores[place]
             if sum(not loss for loss, _ in ranks.values()) == _PICTURES:
                 break
