@@ -38,7 +38,8 @@ figures: .venv/dev
 
 weights: .venv/dev
 	$(BIN)/layloom train $(addprefix $(DATA)/,rico publaynet crello-v5 crello stories slides) \
-		$(addprefix --share ,62 15 10 2 2 9) --unknown-aspect $(DATA)/crello --steps 16700 -o build/default
+		$(addprefix --share ,62 15 10 2 2 9) --unknown-aspect $(DATA)/crello \
+		--favor web_view --favor advertisement --steps 11800 -o build/default
 
 ASR_DATA = $(addprefix $(DATA)/,rico publaynet crello-v5) $(addprefix --share ,74 14 12)
 asr-weights: .venv/dev
