@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from layloom.assist.settle import settle
+from layloom.assist.textboxes import text_columns
 from layloom.constraints import Rules, broken, extract
 from layloom.document import Relation, page_from_dict
 from layloom.typography import font_book, longest_word, measure
@@ -33,6 +34,22 @@ def test_repeated_rows_get_equal_sizes_and_even_gaps():
     rows = [element.rect for element in settled(draft).elements]
     assert len({(row.x, row.width, row.height) for row in rows}) == 1
     assert np.ptp([after.y - before.bottom for before, after in itertools.pairwise(rows)]) <= 0.2
+
+
+@pytest.mark.parametrize(("x", "y", "is_evened"), [(350, 420, True), (350, 350, True), (100, 420, False)])
+def test_a_ragged_form_is_evened_but_a_short_field_stays(x, y, is_evened):
+    draft = draft_of(("email", "input", [100, 300, 800, 80]), ("code", "input", [x, y, 400, 80]))
+    email, code = (element.rect for element in settled(draft).elements)
+    assert (email[::2] == code[::2]) == is_evened
+
+
+@pytest.mark.parametrize(("y", "joins"), [(360, True), (700, False)])
+def test_a_posters_next_line_joins_the_text_above_from_further_off(y, joins):
+    words = {"text": "Saturday", "font_size": 30}
+    draft = draft_of(("pitch", "text", [200, 300, 600, 40], words), ("when", "text", [340, y, 300, 40], words))
+    draft = draft.replace(domain="graphic")
+    asked = draft.with_elements(element.replace(box=None) for element in draft.elements)
+    assert text_columns(draft, asked) == [("when", "align_left", "pitch")] * joins
 
 
 def test_near_lines_snap_to_the_canvas_and_to_given_boxes_but_an_indent_stays():

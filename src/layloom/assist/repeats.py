@@ -17,6 +17,7 @@ from layloom.proposers.layering import cards
 _SIZED_BY_CONTENT = frozenset({"text", "title", "list", "shape", "table", "figure"})
 _SIZE_RATIO = 1.5  # Between two items of one run, along it.
 _ABREAST = 0.75  # The least that they share across it.
+_FLUSH = 0.02  # Of the canvas.
 _UNEVEN = 0.6  # Two gaps that differ by less than this share of an item were meant to be equal.
 
 
@@ -29,7 +30,7 @@ def repeat_wishes(layout: Floats, rules: Rules, cost: float) -> Rows:
     rows = []
     for kind, members in kinds.items():
         for axis in (0, 1) if len(members) > 1 and rules.decided[members].any() else ():
-            for run in _runs(layout, members, axis):
+            for run in _runs(layout, members, axis, is_form=kind == "input" and axis == 1):
                 start, end, across = 4 * run + axis, 4 * run + axis + 2, 4 * run + 1 - axis
                 rows += [at_most([(side[1:], 1), (side[:-1], -1)], 0, cost) for side in (across, across + 2)]
                 rows.append(at_most([(end[1:], 1), (start[1:], -1), (end[:-1], -1), (start[:-1], 1)], 0, cost))
@@ -39,12 +40,12 @@ def repeat_wishes(layout: Floats, rules: Rules, cost: float) -> Rows:
     return join(rows).both_ways()
 
 
-def _runs(layout: Floats, members: Sequence[int], axis: int) -> Iterator[np.ndarray]:
+def _runs(layout: Floats, members: Sequence[int], axis: int, *, is_form: bool) -> Iterator[np.ndarray]:
     """Members that follow one another along the axis, at about one size."""
     boxes = layout.tolist()
     runs: list[list[int]] = []
     for index in sorted(members, key=lambda member: boxes[member][axis]):
-        run = next((run for run in runs if _follows(boxes[run[-1]], boxes[index], axis)), None)
+        run = next((run for run in runs if _follows(boxes[run[-1]], boxes[index], axis, is_form)), None)
         if run is None:
             runs.append([index])
         else:
@@ -52,13 +53,17 @@ def _runs(layout: Floats, members: Sequence[int], axis: int) -> Iterator[np.ndar
     return (np.array(run) for run in runs if len(run) > 1)
 
 
-def _follows(a: list[float], b: list[float], axis: int) -> bool:
+def _follows(a: list[float], b: list[float], axis: int, is_form: bool) -> bool:
     low, high = 1 - axis, 3 - axis
     shorter, longer = sorted((a[axis + 2] - a[axis], b[axis + 2] - b[axis]))
+    breadth = max(a[high], b[high]) - min(a[low], b[low])
+    # A short field is meant if it shares a side with the one above. Otherwise the form is just ragged.
+    if is_form and min(abs(a[low] - b[low]), abs(a[high] - b[high])) > _FLUSH:
+        breadth = min(a[high] - a[low], b[high] - b[low])
     return (
-        min(a[high], b[high]) - max(a[low], b[low]) > _ABREAST * (max(a[high], b[high]) - min(a[low], b[low]))
+        min(a[high], b[high]) - max(a[low], b[low]) > _ABREAST * breadth
         and longer < _SIZE_RATIO * shorter
-        and b[axis] > a[axis + 2] - shorter / 4
+        and b[axis] > a[axis + 2] - shorter / (2 if is_form else 4)  # Fields that collide will be parted.
     )
 
 

@@ -48,7 +48,11 @@ def text_columns(page: Page, asked: Page) -> list[Relation]:
             aligns = {e.align or "left" for e in (element, upper) if e.is_text}
             if len(aligns) == 1 and upper.rect.bottom <= rect.center_y and (align := aligns.pop()) in _ANCHORS:
                 share = side_of(align)
-                if abs(rect.x + share * rect.width - upper.rect.x - share * upper.rect.width) < _STRAY * page.width:
+                stray = abs(rect.x + share * rect.width - upper.rect.x - share * upper.rect.width)
+                is_next_line = (
+                    rect.y - upper.rect.bottom < rect.height and upper.rect.x < rect.center_x < upper.rect.right
+                )
+                if stray < _STRAY * page.width * (2 if is_next_line else 1):
                     relations.append(Relation(element.id, _ANCHORS[align], upper.id))
                     break
     return relations
