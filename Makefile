@@ -30,7 +30,7 @@ figures: .venv/dev
 	$(EVALUATE)/publaynet --stage both --limit 1000
 	for task in some-relations all-relations; do $(EVALUATE)/rico --task $$task || exit; done
 	$(EVALUATE)/rico25-max20 --task all-relations --limit 1000
-	$(EVALUATE)/rico25-max20 --task generation --stage final --min-elements 1 --max-elements 20
+	$(EVALUATE)/rico25-max20 --task generation --stage both --min-elements 1 --max-elements 20
 	for set in crello-v5 stories slides; do \
 		$(BIN)/layloom train-fid $(DATA)/$$set --steps 400 -o build/$$set.safetensors && \
 		$(EVALUATE)/$$set --stage both --fid build/$$set.safetensors || exit; \
