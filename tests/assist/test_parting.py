@@ -47,11 +47,11 @@ def test_containers_that_collide_are_parted_with_what_they_hold():
     assert parted(page, task, Rules(task.page), meant=page.ids) == page
 
 
-@pytest.mark.parametrize("count", [8, 20])
-def test_a_posters_cards_are_not_layered_like_its_other_shapes(count):
+@pytest.mark.parametrize(("count", "seed"), [(8, 0), (8, 1), (8, 2), (8, 4), (20, 0)])
+def test_a_posters_cards_are_not_layered_like_its_other_shapes(count, seed):
     cards = [{"id": f"c{k}", "type": "shape"} for k in range(count)]
     words = [{"type": kind, "parent": card["id"]} for card in cards for kind in ("image", "text")]
-    page = layloom.fill(screen(*cards, *words, domain="graphic", width=1920, height=1080))[0].page
+    page = layloom.fill(screen(*cards, *words, domain="graphic", width=1920, height=1080), seed=seed)[0].page
     pairs = combinations(page.elements[:count], 2)
     assert all(shared(page, a.id, b.id) <= 0.02 * min(a.rect.area, b.rect.area) for a, b in pairs)
 

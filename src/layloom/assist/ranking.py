@@ -10,6 +10,7 @@ from layloom.document import Page
 from layloom.document.geometry import Floats, iou
 from layloom.document.kinds import TYPE_FIELDS, UI_FIELDS
 from layloom.proposers import Draft, Task
+from layloom.proposers.layering import cards, collisions
 
 _FINDING_COST = 0.06  # In units of a draft's score, for a finding of full severity.
 # The likeness between alternatives that is hoped for, usual, put up with, and a last resort.
@@ -20,6 +21,8 @@ _LOOKS = ("type", "text", *TYPE_FIELDS, "color", "opacity", *UI_FIELDS)
 def faults(page: Page, findings: Sequence[Finding], task: Task) -> float:
     """What to take off a draft's score for its findings, and for what it failed to keep of the old layout."""
     severity = sum(finding.severity for finding in findings)
+    if len(own := cards(page)) > 1:  # `check` takes shapes on each other for artwork.
+        severity += sum(map(own.issuperset, collisions(page, task)))
     return _FINDING_COST * (severity + (len(broken(page.replace(relations=task.keep))) if task.keep else 0))
 
 

@@ -77,7 +77,7 @@ class Trainer:
         self._autocast = torch.autocast(device.type, half, enabled=half is not None)
         self._scaler = torch.amp.GradScaler(device.type, enabled=half == torch.float16)
         self._attributes = set(network.schema.group("ATTR") if isinstance(network, FlexDM) else ())
-        blocks = self.network.blocks.modules() if recipe.muon else ()
+        blocks = network.get_submodule("blocks").modules() if recipe.muon else ()
         matrices = {layer.weight: None for layer in blocks if isinstance(layer, torch.nn.Linear)}
         learnt = [p for p in network.parameters() if p.requires_grad and p not in matrices]
         groups = [

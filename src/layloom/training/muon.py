@@ -6,7 +6,7 @@ PyTorch's own always multiplies in bfloat16, which is very slow on a processor w
 from collections.abc import Iterable
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from layloom.models.hardware import fastest_dtype
 
@@ -18,7 +18,7 @@ _ADAMS_STEP = 0.2  # Its usual root mean square.
 class Muon(torch.optim.Optimizer):
     """Moves each matrix as far in the weak directions of its momentum as in the strong ones."""
 
-    def __init__(self, matrices: Iterable[nn.Parameter], rate: float, weight_decay: float) -> None:
+    def __init__(self, matrices: Iterable[Tensor], rate: float, weight_decay: float) -> None:
         super().__init__(matrices, {"lr": rate, "weight_decay": weight_decay})
 
     @torch.no_grad()
