@@ -1,3 +1,4 @@
+import json
 import logging
 from dataclasses import replace
 
@@ -128,3 +129,16 @@ def test_fine_tuning_holds_pages_out_of_one_family_and_stops_when_they_get_worse
     sets = [TrainingSet.read(tmp_path / "noise.jsonl", recipe)]
     record = fit(sets, tmp_path / "m", recipe, Budget(100), start=None, seed=0, report=lambda _: None, graphs=False)
     assert len(sets[0].val) == 1 and record.step < 100
+
+
+def test_a_templates_seal_stays_on_its_photo(tmp_path):
+    elements = [
+        {"id": "paper", "type": "background", "box": [0, 0, 1080, 1350], "color": "#f6efe0"},
+        {"id": "photo", "type": "image", "box": [420, 40, 620, 640]},
+        {"id": "seal", "type": "price_seal", "box": [300, 520, 220, 220], "color": "#c8431f"},
+        {"id": "title", "type": "title", "box": [60, 800, 760, 220], "text": "Harbour market", "font_size": 72},
+    ]
+    design = {"domain": "graphic", "width": 1080, "height": 1350, "elements": elements}
+    (tmp_path / "poster.json").write_text(json.dumps(design))
+    page = layloom.fill(design | {"elements": [e | {"box": None} for e in elements]}, like=tmp_path)[0].page
+    assert page["photo"].rect == pytest.approx((420, 40, 620, 640), abs=5)

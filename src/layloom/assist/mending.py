@@ -131,6 +131,8 @@ class Mender:
             return not is_held or bool(iou(np.array(old.rect.edges), np.array(new.rect.edges)) > _SLIGHT)
 
         def changes(page: Page, finding: Finding) -> Iterator[Page]:
+            if not self.is_own and all(name in self.sure and not page[name].is_text for name in finding.elements):
+                return  # A template's artwork overlaps by design.
             step = self.rules.unit
             for change in regroundings(Scene(page, self.fonts, self.task.assets), finding, is_free):
                 if all(is_slight(page[new.id], new) for new in change):
