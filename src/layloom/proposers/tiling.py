@@ -8,7 +8,7 @@ beside what.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -50,9 +50,10 @@ class Tiling(FlexDMProposer):
     def arrange(self, task: Task, count: int, rng: np.random.Generator) -> list[Draft]:
         page = task.page
         crowd = sum(not element.is_placed for element in page.elements)
-        modelled = super().arrange(task, count, rng) if crowd <= _CROWD else []
-        if (modelled and (crowd < MANY or not _is_pile(modelled, task))) or not (plan := _Plan(task)).is_free:
-            return modelled or super().arrange(task, count, rng)
+        modelled = cache(partial(super().arrange, task, count, rng))
+        needs_tiles = crowd > _CROWD or (crowd >= MANY and _is_pile(modelled(), task))
+        if not needs_tiles or not (plan := _Plan(task)).is_free:
+            return modelled()
         if any(element.type is None for element in page.elements):
             typed = zip(super().arrange(task, 1, rng)[0].page.elements, page.elements, strict=True)
             page = page.with_elements(new.replace(box=old.box) for new, old in typed)
@@ -64,7 +65,7 @@ class Tiling(FlexDMProposer):
             tiler = Tiler(partial(_size, page, task, elongation), 1.5 * breadth, self.gap)
             if tiled := plan.tiled(page, tiler, self.margin):
                 drafts.append(Draft(tiled, -rank, sure))
-        return drafts or modelled or super().arrange(task, count, rng)
+        return drafts or modelled()
 
 
 def _is_pile(drafts: Sequence[Draft], task: Task) -> bool:
