@@ -49,3 +49,12 @@ def test_a_pair_of_fonts_is_for_headings_and_body_even_if_not_at_hand():
 def test_a_colour_that_is_none_is_refused():
     with pytest.raises(layloom.InputError, match="teal-ish"):
         restyled(Brand(("teal-ish",)))
+
+
+def test_a_mask_does_not_paint_a_colourless_shape_over_words():
+    shapes = [
+        {"id": "sticker", "type": "shape", "box": [40, 100, 200, 200]},
+        {"id": "aside", "type": "shape", "box": [300, 300, 80, 80]},
+    ]
+    page = layloom.fill(CARD | {"elements": [*CARD["elements"], *shapes]}, mask="color")[0].page
+    assert not page["sticker"].color and page["aside"].color

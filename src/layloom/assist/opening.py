@@ -93,6 +93,7 @@ def open_fields(page: Page, request: Request, assets: Assets) -> Task:
     if fields & {"box", "position"}:
         before = without(before, riders(before, held))
     related = {name for relation in before.stated for name in (relation.a, relation.b)}
+    clear = _clear_over_words(before) if "color" in fields else set()
 
     def opened(element: Element) -> Element:
         # A backdrop that nothing is said about has one sensible place.
@@ -100,7 +101,7 @@ def open_fields(page: Page, request: Request, assets: Assets) -> Task:
         if is_backdrop and not element.is_placed:
             element = element.replace(box=tuple(page.canvas))
         names = set() if element.id in held else fields - {"box", "position"} if is_backdrop else fields
-        return without_idle_nulls(_masked(element, names))
+        return without_idle_nulls(_masked(element, names - {"color"} if element.id in clear else names))
 
     after = before.with_elements(map(opened, before.elements))
     moved = {a.id for a, b in zip(after.elements, before.elements, strict=True) if b.is_placed and not a.is_placed}
@@ -132,6 +133,19 @@ def _is_backdrop(element: Element, page: Page) -> bool:
         return element.kind == "background" and element.parts == (None,) * 4 and not element.parent
     covered = intersection(np.array(element.rect.edges), np.array(page.canvas.edges)) / page.canvas.area
     return element.kind in {"shape", *PICTURE_KINDS, *BACKGROUND_KINDS} and bool(covered > 0.98)
+
+
+def _clear_over_words(page: Page) -> set[str]:
+    """Shapes with no colour that lie over a text, such as frames and stickers. Paint would hide the words."""
+    placed = page.with_elements(element for element in page.elements if element.is_placed)
+    edges, is_text = placed.edges(), np.array([element.is_text for element in placed.elements], bool)
+    return {
+        element.id
+        for index, element in enumerate(placed.elements)
+        if element.kind == "shape"
+        and element.color is UNSET
+        and (intersection(edges[:index][is_text[:index]], edges[index]) > 0).any()
+    }
 
 
 def _masked(element: Element, names: Collection[str]) -> Element:
